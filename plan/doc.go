@@ -3,7 +3,6 @@
 //   - A [Sweep] varies one field and shows where the curve bends.
 //   - A [Goal] searches for the cheapest set-up that meets latency targets.
 //   - [Suggest] finds the changes that help one scenario most.
-//   - [CommandsFor] writes the commands that launch and benchmark a scenario.
 //
 // A Sweep or a Goal is a scenario with a few more [Option] names. Flags, links
 // and JSON all give it as one flat set of names and values.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/launch"
 )
 
 // An Offer is a number of like replicas, each with its share of the load.
@@ -26,7 +27,7 @@ type Offer struct {
 	// Safe is true if every target holds even at the slow end of the prediction's range.
 	Safe bool `json:"safe"`
 
-	Commands
+	launch.Commands
 	Result calc.Result `json:"result"`
 
 	climb  *climb  // that found it

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
@@ -111,7 +112,7 @@ func (s *Search) Plan() Plan {
 			break
 		}
 		if l.best.Launch == "" {
-			l.best.Commands, _ = CommandsFor(s.calculator, l.best.Scenario) // It has been predicted.
+			l.best.Commands, _ = launch.Write(s.calculator, l.best.Scenario) // It has been predicted.
 		}
 		p.Offers = append(p.Offers, l.best)
 	}

@@ -15,7 +15,7 @@ const module = "github.com/ridgepoint/ridgepoint/"
 
 // layers is in order: a package imports only from its own layer and those after it.
 var layers = []string{
-	"cmd", "web", "wasm", "wasm/ui", "plan", "calibrate", "calc", "bench",
+	"cmd", "web", "wasm", "wasm/ui", "plan", "launch", "calibrate", "calc", "bench",
 	"core/serving", "core/roofline", "core/engine", "core/mfu", "core/model", "core/gpu", "embed_data",
 }
 

@@ -7,7 +7,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/plan"
+	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
@@ -61,7 +61,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 // commandCard says how to check the estimate on real GPUs.
 func commandCard(p *ui.Page) g.Node {
 	scenario, _ := p.Scenario()
-	commands, err := plan.CommandsFor(p.Calculator(), scenario)
+	commands, err := launch.Write(p.Calculator(), scenario)
 	if err != nil {
 		return nil // The estimate fails with the same error.
 	}

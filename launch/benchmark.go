@@ -1,4 +1,4 @@
-package plan
+package launch
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ const maxRangeRatio = 0.99
 // benchmark uses vLLM's client for every engine. Its range ratio is a spread
 // about the mean, as length_spread is; SGLang's client reads the same flag as
 // the shortest length over the longest.
-func (l *launch) benchmark(given calc.Scenario) (c command) {
+func (l *writer) benchmark(given calc.Scenario) (c command) {
 	c.add("vllm", "bench", "serve")
 	c.add("--backend", "openai")
 	c.add("--model", l.checkpoint)
@@ -46,7 +46,7 @@ func (l *launch) benchmark(given calc.Scenario) (c command) {
 }
 
 // metadata is what the result file would not otherwise say about the run.
-func (l *launch) metadata(given calc.Scenario) calc.Scenario {
+func (l *writer) metadata(given calc.Scenario) calc.Scenario {
 	return calc.Scenario{
 		Model: l.Model, GPU: l.GPU, Engine: l.Engine, EngineVersion: l.EngineVersion,
 		Weights: l.Weights, KVCache: l.KVCache, TP: l.TP, PP: l.PP, EP: l.EP,

@@ -1,4 +1,4 @@
-package plan
+package launch
 
 import (
 	"fmt"
@@ -23,24 +23,24 @@ type Commands struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// A launch is a scenario, with its defaults, on its way to a command line.
-type launch struct {
+// A writer is a scenario, with its defaults, on its way to a command line.
+type writer struct {
 	calc.Scenario
 	checkpoint string
 	quantise   bool // the engine turns a 16-bit checkpoint into FP8 as it loads
 	notes      []string
 }
 
-// CommandsFor writes the commands of a scenario. They state every limit that
+// Write writes the commands of a scenario. They state every limit that
 // the prediction assumed, since the engines' defaults change between releases.
-func CommandsFor(c *calc.Calculator, s calc.Scenario) (Commands, error) {
+func Write(c *calc.Calculator, s calc.Scenario) (Commands, error) {
 	full, err := c.Resolve(s)
 	if err != nil {
 		return Commands{}, err
 	}
 	m, _ := c.Model(s) // Resolve has read both.
 	chip, _ := c.GPU(s)
-	l := launch{Scenario: full}
+	l := writer{Scenario: full}
 	l.chooseCheckpoint(m)
 	if s.MaxModelLen == 0 {
 		l.MaxModelLen = roomyLength(c, full, m)
@@ -51,11 +51,11 @@ func CommandsFor(c *calc.Calculator, s calc.Scenario) (Commands, error) {
 	return Commands{serve().String(), l.benchmark(s).String(), l.notes}, nil
 }
 
-func (l *launch) notef(format string, args ...any) {
+func (l *writer) notef(format string, args ...any) {
 	l.notes = append(l.notes, fmt.Sprintf(format, args...))
 }
 
-func (l *launch) chooseCheckpoint(m *model.Model) {
+func (l *writer) chooseCheckpoint(m *model.Model) {
 	l.checkpoint = huggingFaceID(l.Model, m)
 	l.quantise = l.Weights == gpu.FP8 && m.ServedWeights() == gpu.BF16 && l.Engine != engine.TRTLLM
 	widened := l.Weights == gpu.FP32 && m.ServedWeights() == gpu.BF16
@@ -102,7 +102,7 @@ func roomyLength(c *calc.Calculator, s calc.Scenario, m *model.Model) int {
 	return max(s.MaxModelLen, longest)
 }
 
-func (l *launch) noteLimits(m *model.Model, chip gpu.GPU) {
+func (l *writer) noteLimits(m *model.Model, chip gpu.GPU) {
 	if gpus := l.TP * l.PP; gpus > chip.GPUsPerNode {
 		l.notef("The replica spans %d nodes: add the engine's multi-node settings.", (gpus+chip.GPUsPerNode-1)/chip.GPUsPerNode)
 	}
@@ -120,7 +120,7 @@ func (l *launch) noteLimits(m *model.Model, chip gpu.GPU) {
 	}
 }
 
-func (l *launch) vllm() (c command) {
+func (l *writer) vllm() (c command) {
 	c.add("vllm", "serve", l.checkpoint)
 	c.addIf(l.TP > 1, "--tensor-parallel-size", l.TP)
 	c.addIf(l.PP > 1, "--pipeline-parallel-size", l.PP)
@@ -135,7 +135,7 @@ func (l *launch) vllm() (c command) {
 	return c
 }
 
-func (l *launch) sglang() (c command) {
+func (l *writer) sglang() (c command) {
 	c.add("python", "-m", "sglang.launch_server")
 	c.add("--model-path", l.checkpoint)
 	c.add("--port", 8000)
@@ -152,7 +152,7 @@ func (l *launch) sglang() (c command) {
 	return c
 }
 
-func (l *launch) trtllm() (c command) {
+func (l *writer) trtllm() (c command) {
 	c.add("trtllm-serve", l.checkpoint)
 	c.addIf(l.TP > 1, "--tp_size", l.TP)
 	c.addIf(l.PP > 1, "--pp_size", l.PP)

@@ -1,6 +1,7 @@
-package plan_test
+package launch_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -9,12 +10,12 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
-	"github.com/ridgepoint/ridgepoint/plan"
+	"github.com/ridgepoint/ridgepoint/launch"
 )
 
-func commandsOf(t *testing.T, scenario string) plan.Commands {
+func commandsOf(t *testing.T, scenario string) launch.Commands {
 	t.Helper()
-	commands, err := plan.CommandsFor(new(calc.Calculator), decode[calc.Scenario](t, scenario))
+	commands, err := launch.Write(new(calc.Calculator), decode(t, scenario))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestTextStaysTextInAShell(t *testing.T) {
 			`"num_attention_heads":4,"intermediate_size":512,"vocab_size":1000}`,
 		EngineVersion: "0.15;echo 'z' #",
 	}
-	commands, err := plan.CommandsFor(new(calc.Calculator), s)
+	commands, err := launch.Write(new(calc.Calculator), s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,8 +109,16 @@ func TestABenchmarksResultFileNamesItsDeployment(t *testing.T) {
 		t.Fatal(read, err)
 	}
 	c := new(calc.Calculator)
-	want, _ := c.Resolve(decode[calc.Scenario](t, deployment))
+	want, _ := c.Resolve(decode(t, deployment))
 	if got, _ := c.Resolve(read.Runs[0].Scenario); got != want {
 		t.Errorf(" got %s\nwant %s", got.Fragment(), want.Fragment())
 	}
+}
+
+func decode(t *testing.T, text string) (s calc.Scenario) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
 }

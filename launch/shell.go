@@ -1,7 +1,8 @@
-package plan
+package launch
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ func (c *command) add(words ...any) {
 	texts := make([]string, len(words))
 	for i, word := range words {
 		if x, ok := word.(float64); ok {
-			word = numberText(x)
+			word = strconv.FormatFloat(x, 'f', -1, 64)
 		}
 		texts[i] = quoted(fmt.Sprint(word))
 	}
