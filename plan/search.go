@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/launch"
 )
 
 const (
