@@ -16,12 +16,30 @@ import (
 // csvColumns are the names that a CSV of runs may use: the scenario's fields,
 // the figures, labels, and a load given as its kind and its value.
 func csvColumns() []string {
-	figures := FigureNames()
-	names := figures[:]
+	var names []string
+	for _, column := range new(Run).measuredColumns() {
+		names = append(names, column.name)
+	}
 	for _, field := range calc.Fields() {
 		names = append(names, field.Name)
 	}
-	return append(names, "load", "load_value", "stat", "source", "id", "name", "label", "date", "description", "note", "notes", "remark", "remarks", "comment", "comments")
+	return append(names, "load", "load_value", "stat", "source", "id", "name", "label", "group", "dataset", "date",
+		"description", "note", "notes", "remark", "remarks", "comment", "comments")
+}
+
+type measuredColumn struct {
+	name  string
+	value *float64
+}
+
+// measuredColumns points at each figure of r that a CSV file may give.
+func (r *Run) measuredColumns() []measuredColumn {
+	return []measuredColumn{
+		{"ttft_ms", &r.Measured.TTFTMs}, {"tpot_ms", &r.Measured.TPOTMs}, {"e2e_ms", &r.Measured.E2EMs}, {"output_tps", &r.Measured.OutputTPS},
+		{"ttft_p50_ms", &r.P50.TTFTMs}, {"tpot_p50_ms", &r.P50.TPOTMs}, {"e2e_p50_ms", &r.P50.E2EMs},
+		{"ttft_p99_ms", &r.P99.TTFTMs}, {"tpot_p99_ms", &r.P99.TPOTMs}, {"e2e_p99_ms", &r.P99.E2EMs},
+		{"itl_ms", &r.ITLMs},
+	}
 }
 
 func (f *File) readCSV(name string, data []byte) error {
@@ -55,9 +73,11 @@ func (r *Run) readRow(header, cells []string) error {
 	if slices.Contains([]string{"total", "sum", "average", "mean"}, strings.ToLower(r.Name)) {
 		return errors.New("it sums up other rows, and is no run")
 	}
-	if stat := strings.ToLower(cell["stat"]); stat != "" && stat != "mean" {
-		return fmt.Errorf("stat: the figures must be means, not %.20q", stat)
-	}
+	r.Group, r.Dataset, r.Note = cell["group"], cell["dataset"], cell["note"]
+	return cmp.Or(r.readScenario(header, cell), r.readFigures(cell))
+}
+
+func (r *Run) readScenario(header []string, cell map[string]string) error {
 	if load := strings.ToLower(cell["load"]); load != "" || cell["load_value"] != "" {
 		if !slices.Contains(calc.LoadFields(), load) {
 			return suggest.Unknown("load", load, calc.LoadFields())
@@ -69,19 +89,37 @@ func (r *Run) readRow(header, cells []string) error {
 	if slices.ContainsFunc(header, hasLoad) && !slices.ContainsFunc(calc.LoadFields(), func(name string) bool { return cell[name] != "" }) {
 		return errors.New("its load is empty: give its concurrency, rate or batch")
 	}
+	if strings.EqualFold(cell["arrivals"], "gamma") {
+		if cell["burstiness"] == "" {
+			return errors.New("arrivals: gamma needs its shape, in a burstiness column")
+		}
+		cell["arrivals"] = ""
+	}
+	if strings.HasPrefix(cell["engine_version"], "dynamo-") {
+		cell["engine_version"] = "" // That is the launcher's version, not the engine's.
+	}
 	for _, field := range calc.Fields() {
 		if err := r.Scenario.Set(field.Name, cell[field.Name]); err != nil {
 			return err
 		}
 	}
-	m := &r.Measured
-	for i, figure := range [...]*float64{&m.TTFTMs, &m.TPOTMs, &m.E2EMs, &m.OutputTPS} {
-		name := FigureNames()[i]
-		value, err := strconv.ParseFloat(cmp.Or(cell[name], "0"), 64)
+	return nil
+}
+
+func (r *Run) readFigures(cell map[string]string) error {
+	for _, column := range r.measuredColumns() {
+		value, err := strconv.ParseFloat(cmp.Or(cell[column.name], "0"), 64)
 		if err != nil {
-			return fmt.Errorf("%s: %.40q is not a number", name, cell[name])
+			return fmt.Errorf("%s: %.40q is not a number", column.name, cell[column.name])
 		}
-		*figure = value
+		*column.value = value
 	}
-	return m.check()
+	switch stat := strings.ToLower(cell["stat"]); stat {
+	case "", "mean":
+	case "median", "p50":
+		r.Medians = true
+	default:
+		return fmt.Errorf("stat: the figures must be means or medians, not %.20q", stat)
+	}
+	return r.check()
 }

@@ -82,7 +82,7 @@ func TestBadRunsAreNamedAndLeftOut(t *testing.T) {
 		edited(`9.0`, `NaN`):                                                        {"f", "tpot_ms: NaN cannot be a measurement"},
 		sglangResult + "\n" + `{"completed": 0}` + "\n":                             {"f:2", "no request completed"},
 		"name,tp,tpot_ms\ngood,1,5\nbad,two,5\n":                                    {"bad", `tp: "two" is not a number; write digits only, with a point for decimals`},
-		"tp,tpot_ms,stat\n1,5,median\n":                                             {"f:2", `stat: the figures must be means, not "median"`},
+		"tp,tpot_ms,stat\n1,5,p99\n":                                                {"f:2", `stat: the figures must be means or medians, not "p99"`},
 		"name,batch,tpot_ms,Remarks\na,1,5,\nTotal,1,5,\n":                          {"Total", "it sums up other rows, and is no run"},
 		"concurrency,rate,tpot_ms\n4,,5\n,,5\n":                                     {"f:3", "its load is empty: give its concurrency, rate or batch"},
 		edited(`"inf"`, `null`, `"max_concurrency": 10`, `"max_concurrency": null`): {"f", "it gives neither its request rate nor its concurrency"},
@@ -98,6 +98,24 @@ func TestBadRunsAreNamedAndLeftOut(t *testing.T) {
 		if diff := cmp.Diff([]Skipped{want}, f.Skipped); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestCSVKeepsPercentilesAndLabels(t *testing.T) {
+	var f File
+	err := f.Read("f", []byte("id,stat,output_tokens,ttft_ms,tpot_ms,ttft_p50_ms,tpot_p99_ms,itl_ms,group,dataset,note\n"+
+		"a,median,11,50,7,50,9,14,dp,,capped\nb,mean,11,50,7,,,,,sharegpt,\nc,,11,,,40,,,,,\n"))
+	s := calc.Scenario{OutputTokens: 11}
+	want := []Run{
+		{Name: "a", Scenario: s, Measured: Figures{TTFTMs: 50, TPOTMs: 7}, Medians: true, P50: Figures{TTFTMs: 50}, P99: Figures{TPOTMs: 9}, ITLMs: 14, Group: "dp", Note: "capped"},
+		{Name: "b", Scenario: s, Measured: Figures{TTFTMs: 50, TPOTMs: 7}, Dataset: "sharegpt"},
+		{Name: "c", Scenario: s, Measured: Figures{TTFTMs: 40}, Medians: true, P50: Figures{TTFTMs: 40}},
+	}
+	if diff := cmp.Diff(want, f.Runs); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+	if got := want[0].Predicted(calc.Result{TTFTMs: 90, TTFTP50Ms: 60}); got.TTFTMs != 60 {
+		t.Errorf("a median is compared with %+v", got)
 	}
 }
 

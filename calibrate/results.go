@@ -77,7 +77,7 @@ func (r *Run) readResult(object []byte) error {
 		return err
 	}
 	r.Measured = Figures{float64(b.TTFTMs), float64(b.TPOTMs), float64(cmp.Or(b.VLLME2EMs, b.SGLangE2EMs)), float64(b.OutputTPS)}
-	if err := r.Measured.check(); err != nil {
+	if err := r.check(); err != nil {
 		return err
 	}
 	load, err := b.load()

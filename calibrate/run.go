@@ -14,9 +14,21 @@ type Run struct {
 	Source   string        `json:"source,omitempty"` // who measured it, where a file says
 	Scenario calc.Scenario `json:"scenario"`         // as much of it as the file gives
 	Measured Figures       `json:"measured"`
+	// Medians says that the latencies of Measured are medians, where most runs give means.
+	Medians bool `json:"medians,omitempty"`
+
+	// These are read where a file has them, and are not fitted to.
+	P50   Figures `json:"p50,omitzero"`
+	P99   Figures `json:"p99,omitzero"`
+	ITLMs float64 `json:"itl_ms,omitempty"` // the mean gap between streamed chunks
+
+	// Labels, as a CSV file gives them.
+	Group   string `json:"group,omitempty"`
+	Dataset string `json:"dataset,omitempty"` // of real prompts, whose lengths are uneven
+	Note    string `json:"note,omitempty"`
 }
 
-// Figures are a benchmark's means. Zero is unmeasured.
+// Figures are one statistic of a benchmark's requests, and its throughput. Zero is unmeasured.
 type Figures struct {
 	TTFTMs    float64 `json:"ttft_ms,omitempty" csv:"ttft_ms"`
 	TPOTMs    float64 `json:"tpot_ms,omitempty" csv:"tpot_ms"`
@@ -43,22 +55,28 @@ func (f Figures) List() [FigureCount]float64 {
 	return [...]float64{f.TTFTMs, f.TPOTMs, f.E2EMs, f.OutputTPS}
 }
 
-func (f Figures) check() error {
+// check refuses figures that cannot be measurements. A run with medians alone is judged by those.
+func (r *Run) check() error {
 	const largest = 1e12
-	for i, value := range f.List() {
-		if !(value >= 0 && value < largest) || (value > 0 && value < 1/largest) {
-			return fmt.Errorf("%s: %g cannot be a measurement", FigureNames()[i], value)
+	for _, column := range r.measuredColumns() {
+		if value := *column.value; !(value >= 0 && value < largest) || (value > 0 && value < 1/largest) {
+			return fmt.Errorf("%s: %g cannot be a measurement", column.name, value)
 		}
 	}
-	if f == (Figures{}) {
+	if m := &r.Measured; m.TTFTMs+m.TPOTMs+m.E2EMs == 0 && r.P50 != (Figures{}) {
+		m.TTFTMs, m.TPOTMs, m.E2EMs, r.Medians = r.P50.TTFTMs, r.P50.TPOTMs, r.P50.E2EMs, true
+	}
+	if r.Measured == (Figures{}) {
 		return errors.New("it has no measured latency or throughput")
 	}
 	return nil
 }
 
-// complete derives the end-to-end time where only its parts were measured.
+// complete derives the end-to-end time where only its parts were measured. Medians
+// do not add up, nor do means over requests whose answers differ widely in length.
 func (r *Run) complete() {
-	if m := &r.Measured; m.E2EMs == 0 && m.TTFTMs > 0 && m.TPOTMs > 0 && r.Scenario.OutputTokens > 0 {
+	adds := !r.Medians && r.Dataset == "" && r.Scenario.Get("output_p99") == ""
+	if m := &r.Measured; adds && m.E2EMs == 0 && m.TTFTMs > 0 && m.TPOTMs > 0 && r.Scenario.OutputTokens > 0 {
 		m.E2EMs = m.TTFTMs + m.TPOTMs*float64(r.Scenario.OutputTokens-1)
 	}
 }
@@ -67,6 +85,9 @@ func (r *Run) complete() {
 // benchmark has no requests to time, so its end-to-end time is the whole batch's.
 func (r *Run) Predicted(result calc.Result) Figures {
 	f := Figures{result.TTFTMs, result.TPOTMs, result.E2EMs, result.OutputTPS}
+	if r.Medians {
+		f.TTFTMs, f.TPOTMs, f.E2EMs = result.TTFTP50Ms, result.TPOTP50Ms, result.E2EP50Ms
+	}
 	if r.Scenario.Offline && r.Scenario.Batch > 0 {
 		f.E2EMs = result.DurationMs
 	}
