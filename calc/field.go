@@ -29,14 +29,16 @@ type Section string
 
 // The sections, in the order that a form shows them.
 const (
-	ModelSection       Section = "Model"
-	HardwareSection    Section = "Hardware"
-	PrecisionSection   Section = "Precision"
-	WorkloadSection    Section = "Workload"
-	LoadSection        Section = "Load"
-	EngineSection      Section = "Engine"
-	WhatIfSection      Section = "What if"
-	CalibrationSection Section = "Calibration"
+	ModelSection          Section = "Model"
+	HardwareSection       Section = "Hardware"
+	DisaggregationSection Section = "Separate prefill"
+	PrecisionSection      Section = "Precision"
+	WorkloadSection       Section = "Workload"
+	LoadSection           Section = "Load"
+	EngineSection         Section = "Engine"
+	SpeculationSection    Section = "Speculation"
+	WhatIfSection         Section = "What if"
+	CalibrationSection    Section = "Calibration"
 )
 
 // A Field describes one field of a [Scenario].

@@ -8,10 +8,16 @@ import (
 // Limits of a scenario. They lie above real deployments, and bound the work of an estimate.
 const (
 	maxTokens   = 10_000_000
-	maxUsers    = 8192
+	maxUsers    = 1_000_000
+	maxSeqs     = 65_536
+	maxReplicas = 100_000
+	maxTurns    = 1000
+	maxBatch    = 1_000_000_000
 	maxRequests = 100_000
 	maxDegree   = 128
 )
+
+var workloadIDs = []string{"chat", "rag", "coding", "agent", "reasoning", "summary"}
 
 var fields = []Field{
 	{
@@ -30,19 +36,69 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.TP },
 	},
 	{
+		Name: "dp", Label: "Data-parallel attention", Unit: "ranks", Section: HardwareSection, Kind: Integer, Min: 1, Max: maxDegree, Default: "1",
+		Help: "Attention ranks of TP GPUs each that step together and share the experts (DP). Each has its own queue and cache.",
+		in:   func(s *Scenario) any { return &s.DP },
+	},
+	{
 		Name: "pp", Label: "Pipeline parallel", Unit: "stages", Section: HardwareSection, Kind: Integer, Min: 1, Max: maxDegree, Default: "1",
-		Help: "Stages that each hold some of the layers (PP). A replica has TP × PP GPUs.",
+		Help: "Stages that each hold some of the layers (PP). A replica has TP × DP × PP GPUs.",
 		in:   func(s *Scenario) any { return &s.PP },
 	},
 	{
 		Name: "ep", Label: "Expert parallel", Unit: "sets", Section: HardwareSection, Kind: Integer, Min: 1, Max: maxDegree, Default: "1",
-		Help: "Sets that the experts are dealt into, over the same TP GPUs (EP).",
+		Help: "Sets that the experts are dealt into, over the same TP × DP GPUs (EP).",
 		in:   func(s *Scenario) any { return &s.EP },
+	},
+	{
+		Name: "replicas", Label: "Replicas", Section: HardwareSection, Kind: Integer, Min: 1, Max: maxReplicas, Default: "1",
+		Help: "Copies of the model behind one router. The load, the throughput and the cost are those of all together.",
+		in:   func(s *Scenario) any { return &s.Replicas },
+	},
+	{
+		Name: "routing", Label: "Routing", Section: HardwareSection, Kind: Choice, Choices: []string{StickyRouting, LeastLoadedRouting, RoundRobinRouting}, Default: StickyRouting,
+		Help: "How a request finds its replica and rank. Sticky keeps a conversation where it began, and sends a new one to the least loaded.",
+		in:   func(s *Scenario) any { return &s.Routing },
 	},
 	{
 		Name: "gpu_hour_usd", Label: "Price", Unit: "$/GPU-hour", Section: HardwareSection, Kind: Number, Min: 0.001, Max: 1000,
 		Help: "What one GPU costs an hour. The default is an assumption: enter your own.",
 		in:   func(s *Scenario) any { return &s.GPUHourUSD },
+	},
+	{
+		Name: "prefill_replicas", Label: "Prefill replicas", Section: DisaggregationSection, Kind: Integer, Max: maxReplicas,
+		Help: "Replicas that only prefill, and send the cache on. The other replicas then only decode.",
+		in:   func(s *Scenario) any { return &s.PrefillReplicas },
+	},
+	{
+		Name: "prefill_tp", Label: "Prefill TP", Unit: "GPUs", Section: DisaggregationSection, Kind: Integer, Min: 1, Max: maxDegree,
+		Help: "Tensor parallelism of a prefill replica; by default decode's.",
+		in:   func(s *Scenario) any { return &s.PrefillTP },
+	},
+	{
+		Name: "prefill_dp", Label: "Prefill DP", Unit: "ranks", Section: DisaggregationSection, Kind: Integer, Min: 1, Max: maxDegree,
+		Help: "Attention ranks of a prefill replica; by default decode's.",
+		in:   func(s *Scenario) any { return &s.PrefillDP },
+	},
+	{
+		Name: "prefill_pp", Label: "Prefill PP", Unit: "stages", Section: DisaggregationSection, Kind: Integer, Min: 1, Max: maxDegree,
+		Help: "Pipeline stages of a prefill replica; by default decode's.",
+		in:   func(s *Scenario) any { return &s.PrefillPP },
+	},
+	{
+		Name: "prefill_ep", Label: "Prefill EP", Unit: "sets", Section: DisaggregationSection, Kind: Integer, Min: 1, Max: maxDegree,
+		Help: "Sets of experts in a prefill replica; by default decode's, as far as they divide its GPUs.",
+		in:   func(s *Scenario) any { return &s.PrefillEP },
+	},
+	{
+		Name: "prefill_max_batch_tokens", Label: "Prefill step budget", Unit: "tokens", Section: DisaggregationSection, Kind: Integer, Min: 16, Max: maxTokens,
+		Help: "The most tokens in one step of a prefill rank; by default the engine's.",
+		in:   func(s *Scenario) any { return &s.PrefillMaxBatchTokens },
+	},
+	{
+		Name: "prefill_max_seqs", Label: "Prefill running limit", Unit: "requests", Section: DisaggregationSection, Kind: Integer, Min: 1, Max: maxSeqs,
+		Help: "The most prompts in one step of a prefill rank; by default the engine's.",
+		in:   func(s *Scenario) any { return &s.PrefillMaxSeqs },
 	},
 	{
 		Name: "weights", Label: "Weights", Section: PrecisionSection, Kind: Choice, Choices: texts(gpu.Precisions()),
@@ -55,8 +111,13 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return (*string)(&s.KVCache) },
 	},
 	{
+		Name: "workload", Label: "Workload", Section: WorkloadSection, Kind: Choice, Choices: workloadIDs,
+		Help: "A typical kind of traffic. It fills the lengths, tails, turns and pauses that are not set.",
+		in:   func(s *Scenario) any { return &s.Workload },
+	},
+	{
 		Name: "input_tokens", Label: "Input", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Min: 1, Max: maxTokens, Default: "1024",
-		Help: "The mean length of a prompt.",
+		Help: "The mean length of a prompt; in a conversation, of the first.",
 		in:   func(s *Scenario) any { return &s.InputTokens }, mean: true,
 	},
 	{
@@ -65,34 +126,69 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.OutputTokens }, mean: true,
 	},
 	{
-		Name: "cached_tokens", Label: "Cached prefix", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Max: maxTokens, Default: "0",
-		Help: "The start of the input that all requests share, held once in the cache.",
+		Name: "input_p99", Label: "Input, p99", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Min: 1, Max: maxTokens,
+		Help: "One prompt in a hundred is longer than this. It gives prompts a long tail, and keeps their mean.",
+		in:   func(s *Scenario) any { return &s.InputP99 }, mean: true,
+	},
+	{
+		Name: "output_p99", Label: "Output, p99", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Min: 1, Max: maxTokens,
+		Help: "One answer in a hundred is longer than this. It gives answers a long tail, and keeps their mean.",
+		in:   func(s *Scenario) any { return &s.OutputP99 }, mean: true,
+	},
+	{
+		Name: "turns", Label: "Turns", Unit: "requests", Section: WorkloadSection, Kind: Integer, Min: 1, Max: maxTurns, Default: "1",
+		Help: "Requests in a conversation. Each later prompt is the last one, its answer and the new tokens of a turn.",
+		in:   func(s *Scenario) any { return &s.Turns },
+	},
+	{
+		Name: "turn_tokens", Label: "New tokens a turn", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Min: 1, Max: maxTokens,
+		Help: "The mean length of what each later turn adds: a message, or a tool's result. By default as long as an answer.",
+		in:   func(s *Scenario) any { return &s.TurnTokens }, mean: true,
+	},
+	{
+		Name: "think_s", Label: "Pause", Unit: "s", Section: WorkloadSection, Kind: Number, Max: 86_400,
+		Help: "A user's mean pause between an answer and the next request.",
+		in:   func(s *Scenario) any { return &s.ThinkS },
+	},
+	{
+		Name: "cached_tokens", Label: "Prefix shared by all", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Max: maxTokens, Default: "0",
+		Help: "The start of the prompt that is the same for every user, such as a system prompt; it is held once. For each user's own history, set turns.",
 		in:   func(s *Scenario) any { return &s.CachedTokens }, mean: true,
 	},
 	{
 		Name: "length_spread", Label: "Length spread", Section: WorkloadSection, Kind: Number, Max: 1, Default: "0",
-		Help: "Lengths are uniform within this fraction of their mean; 0 fixes them.",
+		Help: "Lengths without a p99 are uniform within this fraction of their mean; 0 fixes them.",
 		in:   func(s *Scenario) any { return &s.LengthSpread },
 	},
 	{
 		Name: "concurrency", Label: "Users", Unit: "users", Section: LoadSection, Kind: Integer, Min: 1, Max: maxUsers,
-		Help: "Users who each send a request when their last one ends. With no load given, there is one.",
+		Help: "Users who each send a request when their last one has ended, and after any pause. With no load given, there is one.",
 		in:   func(s *Scenario) any { return &s.Concurrency },
 	},
 	{
 		Name: "rate", Label: "Request rate", Unit: "requests/s", Section: LoadSection, Kind: Number, Min: 0.0001, Max: 100_000,
-		Help: "Requests a second, sent whether or not earlier ones have ended.",
+		Help: "Requests a second, sent whether or not earlier ones have ended. Each turn of a conversation counts.",
 		in:   func(s *Scenario) any { return &s.Rate },
 	},
 	{
-		Name: "batch", Label: "Batch", Unit: "requests", Section: LoadSection, Kind: Integer, Min: 1, Max: maxRequests,
-		Help: "Requests submitted together, once.",
+		Name: "batch", Label: "Batch", Unit: "requests", Section: LoadSection, Kind: Integer, Min: 1, Max: maxBatch,
+		Help: "Requests submitted together, once. Each turn of a conversation counts.",
 		in:   func(s *Scenario) any { return &s.Batch },
 	},
 	{
 		Name: "arrivals", Label: "Arrivals", Section: LoadSection, Kind: Choice, Choices: []string{PoissonArrivals, EvenArrivals}, Default: PoissonArrivals,
 		Help: "Whether the requests of a rate come at random or at even gaps.",
 		in:   func(s *Scenario) any { return &s.Arrivals },
+	},
+	{
+		Name: "burstiness", Label: "Burstiness", Section: LoadSection, Kind: Number, Min: 0.01, Max: 100, Default: "1",
+		Help: "The shape of the gamma distribution of random gaps, as in vLLM's client: 1 is Poisson, and less is burstier.",
+		in:   func(s *Scenario) any { return &s.Burstiness },
+	},
+	{
+		Name: "trace_speed", Label: "Trace speed", Unit: "×", Section: LoadSection, Kind: Number, Min: 0.001, Max: 10_000,
+		Help: "How many times faster than it was logged a trace is replayed.",
+		in:   func(s *Scenario) any { return &s.TraceSpeed },
 	},
 	{
 		Name: "requests", Label: "Requests", Section: LoadSection, Kind: Integer, Min: 1, Max: maxRequests,
@@ -110,13 +206,13 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.EngineVersion },
 	},
 	{
-		Name: "max_batch_tokens", Label: "Step budget", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 16, Max: maxTokens,
-		Help: "The most tokens in one step; longer prompts are cut into chunks.",
+		Name: "max_batch_tokens", Label: "Step budget", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: maxTokens,
+		Help: "The most tokens in one step of one attention rank; longer prompts are cut into chunks.",
 		in:   func(s *Scenario) any { return &s.MaxBatchTokens },
 	},
 	{
-		Name: "max_seqs", Label: "Running limit", Unit: "requests", Section: EngineSection, Kind: Integer, Min: 1, Max: maxUsers,
-		Help: "The most requests that run at once; the rest queue.",
+		Name: "max_seqs", Label: "Running limit", Unit: "requests", Section: EngineSection, Kind: Integer, Min: 1, Max: maxSeqs,
+		Help: "The most requests that run at once on one attention rank; the rest queue.",
 		in:   func(s *Scenario) any { return &s.MaxSeqs },
 	},
 	{
@@ -125,14 +221,39 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.MemoryUtilization },
 	},
 	{
+		Name: "offload_gib", Label: "Cache offload", Unit: "GiB", Section: EngineSection, Kind: Number, Max: 65_536,
+		Help: "Host memory for each GPU that keeps the histories which its cache evicts.",
+		in:   func(s *Scenario) any { return &s.OffloadGiB },
+	},
+	{
 		Name: "max_model_len", Label: "Longest sequence", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: 4 * maxTokens,
-		Help: "The cache must hold one sequence of this length; by default the longest request.",
+		Help: "The cache must hold one sequence of this length; by default the longest request. Tails and conversations are cut to it.",
 		in:   func(s *Scenario) any { return &s.MaxModelLen },
 	},
 	{
 		Name: "offline", Label: "Offline", Section: EngineSection, Kind: Switch, Default: "false",
 		Help: "The engine is called in-process, with its offline limits and no front end.",
 		in:   func(s *Scenario) any { return &s.Offline },
+	},
+	{
+		Name: "speculation", Label: "Speculation", Section: SpeculationSection, Kind: Choice, Choices: texts(engine.Speculations()),
+		Help: "What proposes tokens for the model to verify: its own MTP layers, an EAGLE head, a draft model or n-grams.",
+		in:   func(s *Scenario) any { return (*string)(&s.Speculation) },
+	},
+	{
+		Name: "draft_tokens", Label: "Draft length", Unit: "tokens", Section: SpeculationSection, Kind: Integer, Min: 1, Max: 64,
+		Help: "Tokens proposed in each step.",
+		in:   func(s *Scenario) any { return &s.DraftTokens },
+	},
+	{
+		Name: "draft_model", Label: "Draft model", Section: SpeculationSection, Kind: Object,
+		Help: "The model that proposes tokens, given as the model is.",
+		in:   func(s *Scenario) any { return &s.DraftModel },
+	},
+	{
+		Name: "accepted_tokens", Label: "Tokens a step", Unit: "tokens", Section: SpeculationSection, Kind: Number, Min: 1, Max: 65,
+		Help: "The mean tokens that a step yields, the bonus token included. The default is an assumption: enter your own.",
+		in:   func(s *Scenario) any { return &s.AcceptedTokens },
 	},
 	{
 		Name: "attention_rank", Label: "Attention rank", Section: WhatIfSection, Kind: Integer, Min: 1, Max: 65_536,

@@ -23,16 +23,40 @@ type Result struct {
 
 	TTFTP50Ms float64 `json:"ttft_p50_ms"`
 	TTFTP90Ms float64 `json:"ttft_p90_ms"`
+	TTFTP95Ms float64 `json:"ttft_p95_ms"`
 	TTFTP99Ms float64 `json:"ttft_p99_ms"`
 	TPOTP50Ms float64 `json:"tpot_p50_ms"`
 	TPOTP90Ms float64 `json:"tpot_p90_ms"`
+	TPOTP95Ms float64 `json:"tpot_p95_ms"`
 	TPOTP99Ms float64 `json:"tpot_p99_ms"`
 	E2EP50Ms  float64 `json:"e2e_p50_ms"`
 	E2EP90Ms  float64 `json:"e2e_p90_ms"`
+	E2EP95Ms  float64 `json:"e2e_p95_ms"`
 	E2EP99Ms  float64 `json:"e2e_p99_ms"`
 	ITLP50Ms  float64 `json:"itl_p50_ms"`
 	ITLP90Ms  float64 `json:"itl_p90_ms"`
+	ITLP95Ms  float64 `json:"itl_p95_ms"`
 	ITLP99Ms  float64 `json:"itl_p99_ms"`
+	E2EMaxMs  float64 `json:"e2e_max_ms"`
+
+	// The parts of TTFTMs.
+	FrontEndMs float64 `json:"front_end_ms"`
+	QueueMs    float64 `json:"queue_ms"`
+	ReloadMs   float64 `json:"reload_ms"`
+	PrefillMs  float64 `json:"prefill_ms"`
+	TransferMs float64 `json:"transfer_ms"`
+
+	CacheHitRate   float64 `json:"cache_hit_rate"`
+	CutShare       float64 `json:"cut_share"`
+	AcceptedTokens float64 `json:"accepted_tokens,omitempty"` // with speculation only
+
+	// How much of each part's capacity is in use, from 0 to 1.
+	Busy         float64 `json:"busy"` // of the replicas that decode
+	FrontEndBusy float64 `json:"front_end_busy"`
+	PrefillBusy  float64 `json:"prefill_busy,omitempty"`
+	LinkBusy     float64 `json:"link_busy,omitempty"`
+	// Bottleneck is the busiest part. It is empty where that is the only pool of GPUs.
+	Bottleneck Part `json:"bottleneck,omitempty"`
 
 	UserTPS     float64 `json:"user_tps"`
 	GPUTPS      float64 `json:"gpu_tps"`
@@ -63,19 +87,34 @@ type Result struct {
 	KVFull     bool      `json:"kv_full"`   // requests wait for cache, or are preempted
 	SeqsFull   bool      `json:"seqs_full"` // requests wait because max_seqs are running
 	Calibrated bool      `json:"calibrated"`
-	Warnings   []string  `json:"warnings,omitempty"`
+	// HistoriesEvicted says that many turns find their conversation gone from the cache.
+	HistoriesEvicted bool `json:"histories_evicted"`
+
+	Warnings []string `json:"warnings,omitempty"`
+	Notes    []string `json:"notes,omitempty"` // what was taken or assumed
 }
+
+// Part names a part of a deployment.
+type Part string
+
+// The parts, in the order that a request passes them.
+const (
+	FrontEndPart Part = "front_end"
+	PrefillPart  Part = "prefill"
+	LinkPart     Part = "link"
+	DecodePart   Part = "decode"
+)
 
 // amortisedShare is the share of all time at which a set-up cost counts as paid off.
 const amortisedShare = 0.01
 
 func (e *estimate) result() Result {
-	p, gpus := &e.report, e.TP*e.PP
+	p, gpus := &e.report, e.GPUs()
 	r := Result{
-		TTFTMs: p.TTFT.MeanMs, TTFTP50Ms: p.TTFT.P50Ms, TTFTP90Ms: p.TTFT.P90Ms, TTFTP99Ms: p.TTFT.P99Ms,
-		TPOTMs: p.TPOT.MeanMs, TPOTP50Ms: p.TPOT.P50Ms, TPOTP90Ms: p.TPOT.P90Ms, TPOTP99Ms: p.TPOT.P99Ms,
-		E2EMs: p.E2E.MeanMs, E2EP50Ms: p.E2E.P50Ms, E2EP90Ms: p.E2E.P90Ms, E2EP99Ms: p.E2E.P99Ms,
-		ITLP50Ms: p.ITL.P50Ms, ITLP90Ms: p.ITL.P90Ms, ITLP99Ms: p.ITL.P99Ms,
+		TTFTMs: p.TTFT.MeanMs, TTFTP50Ms: p.TTFT.P50Ms, TTFTP90Ms: p.TTFT.P90Ms, TTFTP95Ms: p.TTFT.P95Ms, TTFTP99Ms: p.TTFT.P99Ms,
+		TPOTMs: p.TPOT.MeanMs, TPOTP50Ms: p.TPOT.P50Ms, TPOTP90Ms: p.TPOT.P90Ms, TPOTP95Ms: p.TPOT.P95Ms, TPOTP99Ms: p.TPOT.P99Ms,
+		E2EMs: p.E2E.MeanMs, E2EP50Ms: p.E2E.P50Ms, E2EP90Ms: p.E2E.P90Ms, E2EP95Ms: p.E2E.P95Ms, E2EP99Ms: p.E2E.P99Ms,
+		ITLP50Ms: p.ITL.P50Ms, ITLP90Ms: p.ITL.P90Ms, ITLP95Ms: p.ITL.P95Ms, ITLP99Ms: p.ITL.P99Ms,
 
 		OutputTPS: p.OutputTPS, GPUTPS: p.OutputTPS / float64(gpus), RequestRate: p.RequestsPerS, MaxRate: p.MaxRatePerS,
 		MeanBatch: p.Decode.Decodes, Requests: p.Requests, DurationMs: p.DurationMs, Preemptions: p.Preemptions,
@@ -87,7 +126,6 @@ func (e *estimate) result() Result {
 		USDPerHour: e.GPUHourUSD * float64(gpus),
 		Bound:      e.deployment.Bottleneck(e.typicalStep()).Bound,
 		Overloaded: p.Overloaded, KVFull: p.CacheFull, SeqsFull: p.SeqsFull, Calibrated: e.calibrated,
-		Warnings: e.warnings(),
 	}
 	if r.TPOTMs > 0 {
 		r.UserTPS = 1000 / r.TPOTMs
@@ -98,6 +136,8 @@ func (e *estimate) result() Result {
 		r.AmortiseTokens = e.SetupMs / 1000 * r.OutputTPS * (1/amortisedShare - 1)
 	}
 	e.addRanges(&r)
+	e.addWarnings()
+	r.Notes, r.Warnings = e.notes, e.warnings
 	return r
 }
 

@@ -1,22 +1,38 @@
 package calc
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
 // A Scenario is a deployment and its load. A zero field takes its default, so
 // the zero Scenario is valid. It is comparable. [Fields] describes each field.
 type Scenario struct {
-	Model         string // a preset, its Hugging Face id, or the text of a config.json
-	GPU           string // an id, or the text of a JSON object of datasheet figures
-	Engine        engine.ID
-	EngineVersion string
-	Weights       gpu.Precision
-	KVCache       gpu.Precision
-	TP, PP, EP    int
+	Model          string // a preset, its Hugging Face id, or the text of a config.json
+	GPU            string // an id, or the text of a JSON object of datasheet figures
+	Engine         engine.ID
+	EngineVersion  string
+	Weights        gpu.Precision
+	KVCache        gpu.Precision
+	TP, DP, PP, EP int
+
+	Replicas int
+	Routing  string
+
+	// With prefill replicas, the fields without the prefix describe decode.
+	PrefillReplicas                            int
+	PrefillTP, PrefillDP, PrefillPP, PrefillEP int
+	PrefillMaxBatchTokens, PrefillMaxSeqs      int
+
+	Speculation    engine.Speculation
+	DraftTokens    int
+	DraftModel     string // as Model
+	AcceptedTokens float64
 
 	// The load is one of these three.
 	Concurrency int
@@ -28,9 +44,20 @@ type Scenario struct {
 	LengthSpread                            float64
 	Requests                                int
 	Arrivals                                string
+	Burstiness                              float64
+	InputP99, OutputP99                     int
+	Turns, TurnTokens                       int
+	ThinkS                                  float64
+	Workload                                string
+
+	// Trace replaces the load and the lengths by a log of requests. It is no
+	// field, so JSON and links leave it out.
+	Trace      *traffic.Trace
+	TraceSpeed float64
 
 	MaxBatchTokens, MaxSeqs int
 	MemoryUtilization       float64
+	OffloadGiB              float64
 	MaxModelLen             int
 
 	GPUHourUSD float64
@@ -48,6 +75,51 @@ const (
 	PoissonArrivals = "poisson"
 	EvenArrivals    = "even"
 )
+
+// The kinds of routing.
+const (
+	StickyRouting      = "sticky"
+	LeastLoadedRouting = "least_loaded"
+	RoundRobinRouting  = "round_robin"
+)
+
+// Parallel is how one replica is split; a decode replica, if there are two pools.
+func (s Scenario) Parallel() model.Parallel {
+	return model.Parallel{TP: s.TP, DP: s.DP, PP: s.PP, EP: s.EP}
+}
+
+// GPUs counts the GPUs of the whole deployment.
+func (s Scenario) GPUs() int {
+	return max(s.Replicas, 1)*s.Parallel().GPUs() + s.PrefillReplicas*s.PrefillPool().Parallel().GPUs()
+}
+
+// PrefillPool describes the prefill replicas by the fields without the prefix.
+// Their layout is by default decode's, and their limits the engine's.
+func (s Scenario) PrefillPool() Scenario {
+	p := s
+	p.TP, p.DP, p.PP = cmp.Or(s.PrefillTP, s.TP), cmp.Or(s.PrefillDP, s.DP), cmp.Or(s.PrefillPP, s.PP)
+	p.EP = s.PrefillEP
+	if p.EP == 0 {
+		// Decode's sets of experts, as far as they divide a stage of this pool.
+		p.EP = gcd(max(s.EP, 1), max(p.TP, 1)*max(p.DP, 1))
+	}
+	p.Replicas, p.MaxBatchTokens, p.MaxSeqs = s.PrefillReplicas, s.PrefillMaxBatchTokens, s.PrefillMaxSeqs
+	return p.DecodePool()
+}
+
+// DecodePool is the scenario without its prefill replicas.
+func (s Scenario) DecodePool() Scenario {
+	s.PrefillReplicas, s.PrefillTP, s.PrefillDP, s.PrefillPP, s.PrefillEP = 0, 0, 0, 0, 0
+	s.PrefillMaxBatchTokens, s.PrefillMaxSeqs = 0, 0
+	return s
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
 
 // LoadFields names the fields of which a scenario sets at most one.
 func LoadFields() []string { return []string{"concurrency", "rate", "batch"} }

@@ -37,7 +37,7 @@ func TestTheVocabularyCoversTheTypes(t *testing.T) {
 	for _, f := range fields {
 		targets[f.in(&s)] = true
 	}
-	if want := reflect.TypeFor[Scenario]().NumField(); len(targets) != want {
+	if want := reflect.TypeFor[Scenario]().NumField() - 1; len(targets) != want { // The trace is no field.
 		t.Errorf("fields reach %d of the %d in Scenario", len(targets), want)
 	}
 	for field := range reflect.TypeFor[Result]().Fields() {
@@ -61,10 +61,10 @@ func TestSet(t *testing.T) {
 		{"tp", "2.0", "2"},
 		{"weights", "FP8", "fp8"},
 		{"offline", "TRUE", "true"},
-		{"concurrency", "8192", "8192"},
-		{"concurrency", "8193", "concurrency: 8193 is out of range; use 1 to 8192"},
+		{"concurrency", "1000000", "1000000"},
+		{"concurrency", "1000001", "concurrency: 1000001 is out of range; use 1 to 1000000"},
 		{"tp", "0", "tp: 0 is out of range; use 1 to 128"},
-		{"batch", "-3", "batch: -3 is out of range; use 1 to 100000"},
+		{"batch", "-3", "batch: -3 is out of range; use 1 to 1000000000"},
 		{"tp", "1.5", "tp: 1.5 is not a whole number"},
 		{"rate", "NaN", "rate: NaN is out of range; use 0.0001 to 100000"},
 		{"input_tokens", "1,024", `input_tokens: "1,024" is not a number; write digits only, with a point for decimals`},

@@ -47,48 +47,94 @@ export interface Scenario {
   gpu?: string | object;
   /** GPUs that split every layer between them (TP). */
   tp?: number;
-  /** Stages that each hold some of the layers (PP). A replica has TP × PP GPUs. */
+  /** Attention ranks of TP GPUs each that step together and share the experts (DP). Each has its own queue and cache. */
+  dp?: number;
+  /** Stages that each hold some of the layers (PP). A replica has TP × DP × PP GPUs. */
   pp?: number;
-  /** Sets that the experts are dealt into, over the same TP GPUs (EP). */
+  /** Sets that the experts are dealt into, over the same TP × DP GPUs (EP). */
   ep?: number;
+  /** Copies of the model behind one router. The load, the throughput and the cost are those of all together. */
+  replicas?: number;
+  /** How a request finds its replica and rank. Sticky keeps a conversation where it began, and sends a new one to the least loaded. */
+  routing?: "sticky" | "least_loaded" | "round_robin";
   /** What one GPU costs an hour. The default is an assumption: enter your own. */
   gpu_hour_usd?: number;
+  /** Replicas that only prefill, and send the cache on. The other replicas then only decode. */
+  prefill_replicas?: number;
+  /** Tensor parallelism of a prefill replica; by default decode's. */
+  prefill_tp?: number;
+  /** Attention ranks of a prefill replica; by default decode's. */
+  prefill_dp?: number;
+  /** Pipeline stages of a prefill replica; by default decode's. */
+  prefill_pp?: number;
+  /** Sets of experts in a prefill replica; by default decode's, as far as they divide its GPUs. */
+  prefill_ep?: number;
+  /** The most tokens in one step of a prefill rank; by default the engine's. */
+  prefill_max_batch_tokens?: number;
+  /** The most prompts in one step of a prefill rank; by default the engine's. */
+  prefill_max_seqs?: number;
   /** The precision of the weights; by default the checkpoint's. Output quality is not modelled. */
   weights?: "fp32" | "bf16" | "fp8" | "fp8_block" | "int8" | "int4" | "mxfp4" | "nvfp4";
   /** The precision of the keys and values kept for each token. */
   kv_cache?: "fp32" | "bf16" | "fp8" | "fp8_block" | "int8" | "int4" | "mxfp4" | "nvfp4";
-  /** The mean length of a prompt. */
+  /** A typical kind of traffic. It fills the lengths, tails, turns and pauses that are not set. */
+  workload?: "chat" | "rag" | "coding" | "agent" | "reasoning" | "summary";
+  /** The mean length of a prompt; in a conversation, of the first. */
   input_tokens?: number;
   /** The mean length of an answer. */
   output_tokens?: number;
-  /** The start of the input that all requests share, held once in the cache. */
+  /** One prompt in a hundred is longer than this. It gives prompts a long tail, and keeps their mean. */
+  input_p99?: number;
+  /** One answer in a hundred is longer than this. It gives answers a long tail, and keeps their mean. */
+  output_p99?: number;
+  /** Requests in a conversation. Each later prompt is the last one, its answer and the new tokens of a turn. */
+  turns?: number;
+  /** The mean length of what each later turn adds: a message, or a tool's result. By default as long as an answer. */
+  turn_tokens?: number;
+  /** A user's mean pause between an answer and the next request. */
+  think_s?: number;
+  /** The start of the prompt that is the same for every user, such as a system prompt; it is held once. For each user's own history, set turns. */
   cached_tokens?: number;
-  /** Lengths are uniform within this fraction of their mean; 0 fixes them. */
+  /** Lengths without a p99 are uniform within this fraction of their mean; 0 fixes them. */
   length_spread?: number;
-  /** Users who each send a request when their last one ends. With no load given, there is one. */
+  /** Users who each send a request when their last one has ended, and after any pause. With no load given, there is one. */
   concurrency?: number;
-  /** Requests a second, sent whether or not earlier ones have ended. */
+  /** Requests a second, sent whether or not earlier ones have ended. Each turn of a conversation counts. */
   rate?: number;
-  /** Requests submitted together, once. */
+  /** Requests submitted together, once. Each turn of a conversation counts. */
   batch?: number;
   /** Whether the requests of a rate come at random or at even gaps. */
   arrivals?: "poisson" | "even";
+  /** The shape of the gamma distribution of random gaps, as in vLLM's client: 1 is Poisson, and less is burstier. */
+  burstiness?: number;
+  /** How many times faster than it was logged a trace is replayed. */
+  trace_speed?: number;
   /** Replay this many from an idle server, as a benchmark does. Empty means the steady state. */
   requests?: number;
   /** The inference engine, whose scheduler and memory rules apply. */
   engine?: "vllm" | "sglang" | "trtllm";
   /** The engine's version, such as 0.15.1. Empty means the current one. */
   engine_version?: string;
-  /** The most tokens in one step; longer prompts are cut into chunks. */
+  /** The most tokens in one step of one attention rank; longer prompts are cut into chunks. */
   max_batch_tokens?: number;
-  /** The most requests that run at once; the rest queue. */
+  /** The most requests that run at once on one attention rank; the rest queue. */
   max_seqs?: number;
   /** The engine's memory flag: a share of the GPU in vLLM and SGLang, and of its free memory in TensorRT-LLM. */
   memory_utilization?: number;
-  /** The cache must hold one sequence of this length; by default the longest request. */
+  /** Host memory for each GPU that keeps the histories which its cache evicts. */
+  offload_gib?: number;
+  /** The cache must hold one sequence of this length; by default the longest request. Tails and conversations are cut to it. */
   max_model_len?: number;
   /** The engine is called in-process, with its offline limits and no front end. */
   offline?: boolean;
+  /** What proposes tokens for the model to verify: its own MTP layers, an EAGLE head, a draft model or n-grams. */
+  speculation?: "mtp" | "eagle" | "draft" | "ngram";
+  /** Tokens proposed in each step. */
+  draft_tokens?: number;
+  /** The model that proposes tokens, given as the model is. */
+  draft_model?: string | object;
+  /** The mean tokens that a step yields, the bonus token included. The default is an assumption: enter your own. */
+  accepted_tokens?: number;
   /** Project Q, K and V through a basis of this rank. Output quality is not modelled. */
   attention_rank?: number;
   /** The speed of matrix kernels relative to the vendor's library. None beats its roofline. */
@@ -148,7 +194,7 @@ export interface Result {
   tpot_ms: number;
   /** The mean time from sending a request to its last token. */
   e2e_ms: number;
-  /** Output tokens a second, from the whole replica. */
+  /** Output tokens a second, from the whole deployment. */
   output_tps: number;
   ttft_low_ms: number;
   ttft_high_ms: number;
@@ -161,26 +207,61 @@ export interface Result {
   ttft_p50_ms: number;
   /** 90% of requests take at most this long. */
   ttft_p90_ms: number;
+  /** 95% of requests take at most this long. */
+  ttft_p95_ms: number;
   /** 99% of requests take at most this long. */
   ttft_p99_ms: number;
   /** 50% of requests take at most this long. */
   tpot_p50_ms: number;
   /** 90% of requests take at most this long. */
   tpot_p90_ms: number;
+  /** 95% of requests take at most this long. */
+  tpot_p95_ms: number;
   /** 99% of requests take at most this long. */
   tpot_p99_ms: number;
   /** 50% of requests take at most this long. */
   e2e_p50_ms: number;
   /** 90% of requests take at most this long. */
   e2e_p90_ms: number;
+  /** 95% of requests take at most this long. */
+  e2e_p95_ms: number;
   /** 99% of requests take at most this long. */
   e2e_p99_ms: number;
   /** 50% of gaps, stalls included, take at most this long. */
   itl_p50_ms: number;
   /** 90% of gaps, stalls included, take at most this long. */
   itl_p90_ms: number;
+  /** 95% of gaps, stalls included, take at most this long. */
+  itl_p95_ms: number;
   /** 99% of gaps, stalls included, take at most this long. */
   itl_p99_ms: number;
+  /** The longest time from sending a request to its last token, among those replayed. */
+  e2e_max_ms: number;
+  /** The part of the first token's wait spent before the engine: tokenising, and the way there and back. */
+  front_end_ms: number;
+  /** The part spent waiting to be admitted, in either pool. */
+  queue_ms: number;
+  /** The part spent copying a history back from host memory. */
+  reload_ms: number;
+  /** The part spent in the steps that compute the prompt. */
+  prefill_ms: number;
+  /** The part spent sending the cache from prefill to decode. */
+  transfer_ms: number;
+  /** The share of prompt tokens that were not computed, from 0 to 1. */
+  cache_hit_rate: number;
+  /** The share of requests that were cut at the context limit. */
+  cut_share: number;
+  /** The mean tokens that a step yields for each request. Given with speculation. */
+  accepted_tokens?: number;
+  /** How much of the capacity of the replicas that decode is in use, from 0 to 1. */
+  busy: number;
+  /** The same for the front ends. */
+  front_end_busy: number;
+  /** The same for the prefill replicas. */
+  prefill_busy?: number;
+  /** The same for the links between the two pools. */
+  link_busy?: number;
+  bottleneck?: string;
   /** Output tokens a second in one answer. */
   user_tps: number;
   /** Output tokens a second for each GPU. */
@@ -189,7 +270,7 @@ export interface Result {
   request_rate: number;
   /** The most requests a second that the server sustains. Given when the load is a rate. */
   max_rate?: number;
-  /** Requests that decode together in a step. */
+  /** Requests that decode together in a step of one attention rank. */
   mean_batch: number;
   /** The requests that the figures cover. */
   requests: number;
@@ -197,17 +278,17 @@ export interface Result {
   duration_ms: number;
   /** How often one of them lost its cache and was computed again. */
   preemptions: number;
-  /** GPUs in the replica. */
+  /** GPUs in the whole deployment. */
   gpus: number;
   /** Weights on one GPU, of the first stage in a pipeline. */
   weights_gib: number;
   /** Memory left for the KV cache on that GPU. */
   kv_cache_gib: number;
-  /** Tokens that the replica's cache holds, in sequences of the longest length. */
+  /** Tokens that one attention rank's cache holds, in sequences of the longest length. */
   kv_capacity_tokens: number;
   /** The largest share of the cache in use, from 0 to 1. */
   kv_used: number;
-  /** The price of the replica's GPUs. */
+  /** The price of all the GPUs. */
   usd_per_hour?: number;
   /** The whole cost, set against output tokens alone. */
   usd_per_million_tokens?: number;
@@ -220,7 +301,9 @@ export interface Result {
   kv_full: boolean;
   seqs_full: boolean;
   calibrated: boolean;
+  histories_evicted: boolean;
   warnings?: string[];
+  notes?: string[];
 }
 
 export interface Curves {

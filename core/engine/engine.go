@@ -33,6 +33,10 @@ type Engine struct {
 	BlockTokens    int     // the cache is handed out in blocks of this size
 	GraphTokens    int     // a step with prefill runs as piecewise graphs up to this size
 
+	RoundRobinRanks       bool // attention ranks are dealt requests in turn, whatever their load
+	ReservesBeforePrefill bool // a decoder sets a request's cache aside before its prefill starts
+	StreamsCache          bool // a prefill worker sends the cache chunk by chunk
+
 	FusesAllReduce    bool // with the norm after it
 	FusesQuantization bool // FP8 or NVFP4, with the norm or activation before it
 	// VendorKernels are cuBLASLt for FP8 matrices, XQA for an FP8 cache, and RoPE
@@ -79,6 +83,7 @@ var releases = []release{
 	{SGLang, version{0, 0}, func(e *Engine) {
 		*e = Engine{
 			Name: "SGLang", PrefillFirst: true, Async: true, BlockTokens: 1,
+			RoundRobinRanks: true, ReservesBeforePrefill: true, StreamsCache: true,
 			ReservedOutput: 0.1, // where its new_token_ratio settles
 			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: EagerLaunchUs,
 		}

@@ -10,14 +10,23 @@ import (
 // maxSuggestedDegree bounds the degrees that an error offers.
 const maxSuggestedDegree = 64
 
-// Parallel says how one replica is split over TP x PP GPUs. A zero means 1.
+// Parallel says how one replica is split over TP x DP x PP GPUs. A zero means 1.
 type Parallel struct {
 	TP int // GPUs that split each layer
+	DP int // attention ranks that step together and share the experts
 	PP int // pipeline stages
 	EP int // sets that the experts are dealt into; TP/EP GPUs split each expert
 }
 
-func (p Parallel) orOnes() Parallel { return Parallel{max(p.TP, 1), max(p.PP, 1), max(p.EP, 1)} }
+func (p Parallel) orOnes() Parallel {
+	return Parallel{max(p.TP, 1), max(p.DP, 1), max(p.PP, 1), max(p.EP, 1)}
+}
+
+// GPUs is how many one replica has.
+func (p Parallel) GPUs() int {
+	p = p.orOnes()
+	return p.TP * p.DP * p.PP
+}
 
 // A SplitError says that a degree of parallelism does not suit the model.
 type SplitError struct {

@@ -8,7 +8,7 @@ import (
 
 // Latency summarises one latency over the requests, or over the tokens.
 type Latency struct {
-	MeanMs, P50Ms, P90Ms, P99Ms float64
+	MeanMs, P50Ms, P90Ms, P95Ms, P99Ms float64
 }
 
 // A histogram's buckets are the leading bits of a float: 64 to an octave, so a
@@ -44,7 +44,7 @@ func (h *histogram) add(ms, weight float64) {
 func (h *histogram) drain() Latency {
 	var latency Latency
 	if h.total.weight > 0 {
-		latency = Latency{h.total.sumMs / h.total.weight, h.quantile(0.5), h.quantile(0.9), h.quantile(0.99)}
+		latency = Latency{h.total.sumMs / h.total.weight, h.quantile(0.5), h.quantile(0.9), h.quantile(0.95), h.quantile(0.99)}
 	}
 	clear(h.buckets[h.from:h.to])
 	h.total, h.from, h.to = bucket{}, 0, 0

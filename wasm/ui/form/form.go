@@ -31,9 +31,11 @@ type Options struct {
 
 // folded lists the sections that start closed, with a hint at what they hold.
 var folded = map[calc.Section]string{
-	rarerSection:       "Prefix, spread",
-	calc.EngineSection: "",
-	calc.WhatIfSection: "Low rank, other kernels",
+	rarerSection:               "Prefix, spread",
+	calc.DisaggregationSection: "Prefill on its own GPUs",
+	calc.SpeculationSection:    "MTP, EAGLE, draft model",
+	calc.EngineSection:         "",
+	calc.WhatIfSection:         "Low rank, other kernels",
 }
 
 // rarer lists the fields that go into one closed section, whatever their own.

@@ -1,0 +1,45 @@
+package calc
+
+import (
+	"cmp"
+
+	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/model"
+)
+
+// Model returns the scenario's model.
+func (c *Calculator) Model(s Scenario) (*model.Model, error) {
+	m, err := c.models.get(cmp.Or(s.Model, defaults().Model), func(text string) (*model.Model, error) {
+		if isObject(text) {
+			return model.Parse([]byte(text))
+		}
+		return model.Preset(text)
+	})
+	return m, blame("model", err)
+}
+
+// GPU returns the scenario's GPU.
+func (c *Calculator) GPU(s Scenario) (gpu.GPU, error) {
+	g, err := c.gpus.get(cmp.Or(s.GPU, defaults().GPU), func(text string) (gpu.GPU, error) {
+		if isObject(text) {
+			return gpu.Custom([]byte(text))
+		}
+		return gpu.Lookup(text)
+	})
+	return g, blame("gpu", err)
+}
+
+// lookUp finds the model and the GPU, and the defaults that are theirs.
+func (c *Calculator) lookUp(u *setup) error {
+	m, err := c.Model(u.Scenario)
+	if err != nil {
+		return err
+	}
+	if u.gpu, err = c.GPU(u.Scenario); err != nil {
+		return err
+	}
+	u.Weights = cmp.Or(u.Weights, m.ServedWeights())
+	u.GPUHourUSD = cmp.Or(u.GPUHourUSD, PriceOf(u.gpu.ID).GPUHourUSD)
+	u.spec.Model, u.spec.Tables, u.spec.Weights = m, c.TablesOf(u.gpu), u.Weights
+	return nil
+}
