@@ -6,8 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-
-	"github.com/gocarina/gocsv"
+	"reflect"
 )
 
 //go:embed *.csv kernels
@@ -19,18 +18,24 @@ var files embed.FS
 //go:embed fitting/constants.csv
 var KernelConstants string
 
-// Rows reads the named CSV table. The tables are part of the program, so one
-// that is missing or malformed is a bug, and Rows panics.
-func Rows[Row any](name string) []Row {
-	var rows []Row
-	data, err := files.ReadFile(name)
+// Rows reads the named CSV table into structs by their csv tags. A field is a
+// string, number, bool or [encoding.TextUnmarshaler], and an empty cell leaves it zero.
+// The tables are part of the program, so one that is missing or malformed is a
+// bug, and Rows panics.
+func Rows[Row any](name string) (rows []Row) {
+	read(name, &rows)
+	return rows
+}
+
+// read is the body of Rows, which would otherwise be compiled once for each kind of row.
+func read(name string, rows any) {
+	table, err := files.ReadFile(name)
 	if err == nil {
-		err = gocsv.UnmarshalBytes(data, &rows)
+		err = decode(table, reflect.ValueOf(rows).Elem())
 	}
 	if err != nil {
 		panic(fmt.Sprintf("embedded table %s: %v", name, err))
 	}
-	return rows
 }
 
 // Has reports whether the named table exists.

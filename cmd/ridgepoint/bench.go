@@ -11,7 +11,6 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/bench"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
-	"github.com/ridgepoint/ridgepoint/internal/sheet"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -97,7 +96,7 @@ func printFindings(w io.Writer, f format, in *bench.Import) (err error) {
 			err = errors.Join(err, printJSON(w, finding))
 		}
 	case csvFormat:
-		err = sheet.Marshal(w, findings)
+		err = writeStructs(w, findings)
 	default:
 		for _, finding := range findings {
 			fmt.Fprintln(w, finding)

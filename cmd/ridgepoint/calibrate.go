@@ -9,7 +9,6 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
-	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
 const calibrateUsage = `
@@ -47,7 +46,7 @@ func runCalibrate(c console, args []string) error {
 	case *format == jsonFormat:
 		return printJSON(c.out, fit)
 	case *format == csvFormat:
-		return sheet.Marshal(c.out, fit.Rows())
+		return writeStructs(c.out, fit.Rows())
 	default:
 		printCalibration(c.out, fit)
 		return nil

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gocarina/gocsv"
+
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
@@ -191,3 +193,6 @@ func exact(value any) string {
 	}
 	return fmt.Sprint(value)
 }
+
+// writeStructs writes a slice of structs as CSV by their csv tags, under a header.
+func writeStructs(w io.Writer, rows any) error { return gocsv.MarshalCSV(rows, sheet.NewWriter(w)) }

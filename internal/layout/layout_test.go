@@ -44,6 +44,8 @@ func fault(pkg, imported string) string {
 		return "only wasm talks to the browser"
 	case inBrowser && within(imported, "net/http", "regexp", "text/template", "html/template"):
 		return "it would swell the WebAssembly module"
+	case depth(pkg) != depth("cmd") && imported == "github.com/gocarina/gocsv":
+		return "it would swell the WebAssembly module; embeddata.Rows and internal/sheet read CSV"
 	case within(pkg, "core") && within(imported, "os", "flag"):
 		return "the core knows no files or flags"
 	}

@@ -5,12 +5,10 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/gocarina/gocsv"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -160,35 +158,4 @@ func namedCells(header, cells []string) (named []string, err error) {
 		return nil, fmt.Errorf("the row has %d cells and the header has %d", len(cells), len(header))
 	}
 	return named, nil
-}
-
-// Decode fills a struct from a row by its csv tags, which must be as [Name]
-// gives them. gocsv cuts the fraction off an int field, so read counts as float64.
-func Decode[T any](t *Table, row Row) (value T, err error) {
-	if row.Err != nil {
-		return value, row.Err
-	}
-	var values []T
-	err = gocsv.UnmarshalCSV(&records{t.Header, row.Cells}, &values)
-	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-		return value, fmt.Errorf("%s: cannot read %.60q", t.Header[bad.Column-1], row.Cells[bad.Column-1])
-	}
-	if err != nil {
-		return value, err
-	}
-	return values[0], nil
-}
-
-// records is a gocsv.CSVReader over rows that are already split.
-type records [][]string
-
-func (r *records) ReadAll() ([][]string, error) { return *r, nil }
-
-func (r *records) Read() ([]string, error) {
-	if len(*r) == 0 {
-		return nil, io.EOF
-	}
-	next := (*r)[0]
-	*r = (*r)[1:]
-	return next, nil
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -81,24 +82,14 @@ func TestTextIsNotRewritten(t *testing.T) {
 }
 
 func TestWriteGuardsFormulasAndReadsBack(t *testing.T) {
-	type run struct {
-		Model string  `csv:"model"`
-		Rate  float64 `csv:"rate"`
-	}
-	want := run{"=1+1", -2.5}
 	var file bytes.Buffer
-	if err := Marshal(&file, []run{want}); err != nil || file.String() != "model,rate\n'=1+1,-2.5\n" {
+	out := NewWriter(&file)
+	err := errors.Join(out.Write([]string{"model", "rate"}), out.Write([]string{"=1+1", "-2.5"}))
+	if out.Flush(); err != nil || file.String() != "model,rate\n'=1+1,-2.5\n" {
 		t.Fatalf("wrote %q: %v", file.String(), err)
 	}
-	table, err := Read(append(file.Bytes(), "b,fast\n"...), known...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := Decode[run](table, table.Rows[0]); got != want || err != nil {
-		t.Errorf("read back %v: %v", got, err)
-	}
-	if _, err := Decode[run](table, table.Rows[1]); fmt.Sprint(err) != `rate: cannot read "fast"` {
-		t.Errorf("got %v", err)
+	if got := summary(t, file.String()); got[1] != "=1+1 -2.5" {
+		t.Errorf("read back %q", got)
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-
-	"github.com/gocarina/gocsv"
 )
 
 // formulaStarts are the characters with which a spreadsheet starts a formula.
@@ -33,9 +31,6 @@ func (w *Writer) Flush() { w.csv.Flush() }
 
 // Error reports the first failure of Write or Flush.
 func (w *Writer) Error() error { return w.csv.Error() }
-
-// Marshal writes a slice of structs by their csv tags, under a header.
-func Marshal(w io.Writer, rows any) error { return gocsv.MarshalCSV(rows, NewWriter(w)) }
 
 func guarded(cell string) string {
 	if _, err := strconv.ParseFloat(cell, 64); err != nil && startsFormula(strings.TrimLeft(cell, " ")) {

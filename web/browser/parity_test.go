@@ -15,7 +15,6 @@ import (
 	"github.com/ridgepoint/ridgepoint/web/browser"
 )
 
-// The shipped module has been rewritten after linking, so this also guards the rewrite.
 func TestEveryPresetOnEveryGPUGivesTheNativeAnswer(t *testing.T) {
 	loads := []calc.Scenario{{Concurrency: 24}, {Rate: 0.5, Requests: 40, LengthSpread: 0.5}, {Batch: 30, LengthSpread: 0.2}}
 	var calculator calc.Calculator

@@ -21,7 +21,7 @@ var (
 
 // builtModules returns the source of the modules that web/js/build.d.ts declares.
 func (s *Site) builtModules() (map[string]string, error) {
-	glue, err := os.ReadFile(filepath.Join(s.toolchain.root, "lib", "wasm", "wasm_exec.js"))
+	glue, err := os.ReadFile(filepath.Join(s.goRoot, "lib", "wasm", "wasm_exec.js"))
 	if err != nil {
 		return nil, err
 	}

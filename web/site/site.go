@@ -26,7 +26,7 @@ type Site struct {
 	FirstLoad []string
 
 	root             string // of the source tree
-	toolchain        toolchain
+	goRoot           string
 	wasmFile         string
 	styles, pageCode []byte
 	screen           string
@@ -39,7 +39,7 @@ func Build() (*Site, error) {
 		return nil, err
 	}
 	s := &Site{Files: Files{}, root: root, screen: prerender()}
-	if s.toolchain, err = findToolchain(root); err != nil {
+	if s.goRoot, err = goCommand(root, nil, "env", "GOROOT"); err != nil {
 		return nil, err
 	}
 	module, err := s.compile()
@@ -89,7 +89,7 @@ func (s *Site) assemble(module []byte) (err error) {
 // WithModule returns the site that the same sources make around another module,
 // as a later release would be.
 func (s *Site) WithModule(module []byte) (*Site, error) {
-	next := &Site{Files: Files{}, root: s.root, toolchain: s.toolchain, screen: s.screen}
+	next := &Site{Files: Files{}, root: s.root, goRoot: s.goRoot, screen: s.screen}
 	return next, next.assemble(module)
 }
 

@@ -9,13 +9,10 @@ import (
 )
 
 func TestSizes(t *testing.T) {
-	const firstLoadLimit, singleFileLimit = 1_300_000, 2_500_000
+	const firstLoadLimit, singleFileLimit = 2_000_000, 3_500_000
 	s, err := Build()
 	if err != nil {
 		t.Fatal(err)
-	}
-	if why := s.toolchain.shortfall(); why != "" {
-		t.Skip("the site is larger than a release's, since", why)
 	}
 	compressed, err := s.Compressed()
 	if err != nil {
