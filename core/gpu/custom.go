@@ -22,7 +22,10 @@ func Custom(object []byte) (GPU, error) {
 		return GPU{}, fmt.Errorf("a custom GPU is a JSON object of datasheet figures: %w", err)
 	}
 	var g GPU
-	keys := []string{"id", "name", "architecture", "link", "like", "source"}
+	keys := []string{
+		"id", "name", "vendor", "architecture", "fp4_format", "unified_memory", "link", "like",
+		"commonly_rented", "outlier_runs", "second_hand", "source",
+	}
 	for _, f := range g.figures() {
 		keys = append(keys, f.key)
 	}
@@ -48,13 +51,22 @@ func (g GPU) Complete() (GPU, error) {
 	if err := g.validate(); err != nil {
 		return GPU{}, fmt.Errorf("custom GPU: %w", err)
 	}
-	like := g.Nearest()
+	if g.Link == InfinityFabric {
+		g.Vendor = cmp.Or(g.Vendor, AMD)
+	}
+	var like GPU
 	if g.Like != "" {
-		named, err := Lookup(g.Like)
-		if err != nil {
+		var err error
+		if like, err = Lookup(g.Like); err != nil {
 			return GPU{}, fmt.Errorf("custom GPU: like: %w", err)
 		}
-		like = named
+	}
+	g.Vendor = cmp.Or(g.Vendor, like.Vendor, NVIDIA)
+	if g.FP4TFLOPS > 0 {
+		g.FP4Format = cmp.Or(g.FP4Format, map[Vendor]Precision{NVIDIA: NVFP4, AMD: MXFP4}[g.Vendor])
+	}
+	if g.Like == "" {
+		like = g.Nearest()
 	}
 	g.ID, g.Like = CustomID, like.Like
 	g.Name = cmp.Or(g.Name, "Custom GPU")
@@ -64,9 +76,41 @@ func (g GPU) Complete() (GPU, error) {
 	g.SMs = cmp.Or(g.SMs, like.SMs)
 	g.Link = cmp.Or(g.Link, like.Link)
 	g.LinkGBps = cmp.Or(g.LinkGBps, nearest(g, func(m GPU) bool { return (m.Link == PCIe) == (g.Link == PCIe) }).LinkGBps)
-	g.GPUsPerNode = cmp.Or(g.GPUsPerNode, min(like.GPUsPerNode, 8))
-	g.NetworkGBps = cmp.Or(g.NetworkGBps, like.NetworkGBps)
+	g.DomainGPUs = cmp.Or(g.DomainGPUs, g.GPUsPerHost, min(like.DomainGPUs, usualHostGPUs))
+	g.GPUsPerHost = cmp.Or(g.GPUsPerHost, g.DomainGPUs)
+	g.NetworkGBps = cmp.Or(g.NetworkGBps, min(like.NetworkGBps, usualNetworkGBps))
+	g.HostLinkGBps = cmp.Or(g.HostLinkGBps, min(like.HostLinkGBps, usualHostLinkGBps))
+	g.ComputeCapability = cmp.Or(g.ComputeCapability, g.capabilityNear(like))
 	return g, nil
+}
+
+// A custom GPU sits in an ordinary server, even if the GPU nearest to it comes in a rack.
+const (
+	usualHostGPUs     = 8
+	usualNetworkGBps  = 50
+	usualHostLinkGBps = 64
+)
+
+// capabilityNear is like's compute capability, moved into the generation that
+// has a custom GPU's number formats and link.
+func (g GPU) capabilityNear(like GPU) float64 {
+	var first, next float64
+	switch {
+	case g.Vendor != NVIDIA:
+		return 0
+	case g.FP4TFLOPS > 0:
+		first, next = Blackwell, math.Inf(1)
+	case g.FP8TFLOPS > 0 && g.Link == NVLink:
+		first, next = Hopper, Blackwell
+	case g.FP8TFLOPS > 0:
+		first, next = Ada, Blackwell
+	default:
+		first, next = Ampere, Ada
+	}
+	if like.ComputeCapability < first || like.ComputeCapability >= next {
+		return first
+	}
+	return like.ComputeCapability
 }
 
 // Nearest is the measured GPU, other than g itself, whose figures are most like g's.
@@ -80,13 +124,18 @@ func nearest(g GPU, eligible func(GPU) bool) GPU {
 }
 
 // Distance says how unlike two GPUs are: the octaves between their peaks and
-// between their bandwidths, plus one for each number format that only one has.
+// between their bandwidths, plus one for each number format that only one has,
+// and more than any of that for another vendor.
 func (g GPU) Distance(other GPU) float64 {
+	const otherVendor = 100
 	distance := math.Abs(math.Log2(g.BF16TFLOPS/other.BF16TFLOPS)) + math.Abs(math.Log2(g.BandwidthGBps/other.BandwidthGBps))
-	for _, p := range []Precision{FP8, NVFP4} {
+	for _, p := range []Precision{FP8, NVFP4, MXFP4} {
 		if g.Compute(p) != other.Compute(p) {
 			distance++
 		}
+	}
+	if g.Vendor != other.Vendor {
+		distance += otherVendor
 	}
 	return distance
 }
@@ -112,7 +161,10 @@ func (g GPU) figures() []figure {
 		{"l2_mib", g.L2MiB, 0.1, 1e4, false},
 		{"sms", float64(g.SMs), 1, 1e4, false},
 		{"link_gbps", g.LinkGBps, 0.1, 1e5, false},
-		{"gpus_per_node", float64(g.GPUsPerNode), 1, 1024, false},
+		{"gpus_per_node", float64(g.DomainGPUs), 1, 1024, false},
+		{"gpus_per_host", float64(g.GPUsPerHost), 1, 1024, false},
+		{"host_link_gbps", g.HostLinkGBps, 0.1, 1e5, false},
+		{"compute_capability", g.ComputeCapability, 5, 99, false},
 		{"network_gbps", g.NetworkGBps, 0.01, 1e5, false},
 	}
 }
@@ -126,8 +178,16 @@ func (g GPU) validate() error {
 			return fmt.Errorf("%s is %g, and must be from %g to %.0f", f.key, f.value, f.low, f.high)
 		}
 	}
-	if links := []Link{NVLink, InfinityFabric, PCIe}; g.Link != "" && !slices.Contains(links, g.Link) {
-		return suggest.Unknown("link", string(g.Link), links)
+	return cmp.Or(
+		checkChoice("link", string(g.Link), string(NVLink), string(InfinityFabric), string(PCIe)),
+		checkChoice("vendor", string(g.Vendor), string(NVIDIA), string(AMD)),
+		checkChoice("fp4_format", string(g.FP4Format), string(NVFP4), string(MXFP4)),
+	)
+}
+
+func checkChoice(key, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
 	}
-	return nil
+	return suggest.Unknown(key, value, choices)
 }

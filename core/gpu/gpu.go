@@ -1,15 +1,15 @@
 package gpu
 
-import (
-	"slices"
-	"strings"
-	"sync"
+// Vendor is a GPU's maker.
+type Vendor string
 
-	embeddata "github.com/ridgepoint/ridgepoint/embed_data"
-	"github.com/ridgepoint/ridgepoint/internal/suggest"
+// The vendors.
+const (
+	NVIDIA Vendor = "nvidia"
+	AMD    Vendor = "amd"
 )
 
-// Link is the kind of connection between the GPUs of a node.
+// Link is the kind of connection between the GPUs of a domain.
 type Link string
 
 // The kinds of link.
@@ -19,11 +19,27 @@ const (
 	PCIe           Link = "pcie"
 )
 
+// Links lists the kinds of link.
+func Links() []Link { return []Link{NVLink, InfinityFabric, PCIe} }
+
+// The compute capabilities at which NVIDIA's generations start.
+const (
+	Ampere       = 8.0  // BF16
+	Ada          = 8.9  // FP8
+	Hopper       = 9.0  // reduction in the NVLink switch
+	Blackwell    = 10.0 // FP4
+	BlackwellRTX = 12.0 // the workstation chips, which lack the data centre's kernels
+)
+
 // GPU is a datasheet. It is comparable, so it can be a map key.
 type GPU struct {
 	ID           string `json:"id" csv:"id"`
 	Name         string `json:"name" csv:"name"`
+	Vendor       Vendor `json:"vendor" csv:"vendor"`
 	Architecture string `json:"architecture" csv:"architecture"`
+	// ComputeCapability is CUDA's version of the chip, by which engines choose
+	// their kernels. It is zero for other vendors.
+	ComputeCapability float64 `json:"compute_capability" csv:"compute_capability"`
 
 	// Dense peaks, zero where the chip has no such arithmetic.
 	BF16TFLOPS float64 `json:"bf16_tflops" csv:"bf16_tflops"`
@@ -31,45 +47,36 @@ type GPU struct {
 	FP4TFLOPS  float64 `json:"fp4_tflops" csv:"fp4_tflops"`
 	INT8TOPS   float64 `json:"int8_tops" csv:"int8_tops"`
 	FP32TFLOPS float64 `json:"fp32_tflops" csv:"fp32_tflops"`
+	// FP4Format is the format of the weights that engines multiply at the FP4 peak.
+	FP4Format Precision `json:"fp4_format" csv:"fp4_format"`
 
 	BandwidthGBps float64 `json:"bandwidth_gbps" csv:"bandwidth_gbps"`
-	MemoryGiB     float64 `json:"memory_gib" csv:"memory_gib"` // usable, as CUDA reports it
+	MemoryGiB     float64 `json:"memory_gib" csv:"memory_gib"`         // usable, as CUDA reports it
+	UnifiedMemory bool    `json:"unified_memory" csv:"unified_memory"` // the host has no other
 	L2MiB         float64 `json:"l2_mib" csv:"l2_mib"`
 	SMs           int     `json:"sms" csv:"sms"`
 
-	Link        Link    `json:"link" csv:"link"`
-	LinkGBps    float64 `json:"link_gbps" csv:"link_gbps"`
-	GPUsPerNode int     `json:"gpus_per_node" csv:"gpus_per_node"`
-	NetworkGBps float64 `json:"network_gbps" csv:"network_gbps"` // one GPU's share between typical nodes
+	Link     Link    `json:"link" csv:"link"`
+	LinkGBps float64 `json:"link_gbps" csv:"link_gbps"`
+	// DomainGPUs share that link: a host's GPUs, or a whole NVL72 rack's.
+	DomainGPUs int `json:"gpus_per_node" csv:"gpus_per_node"`
+	// GPUsPerHost are under one operating system, and so are started by one command.
+	GPUsPerHost  int     `json:"gpus_per_host" csv:"gpus_per_host"`
+	NetworkGBps  float64 `json:"network_gbps" csv:"network_gbps"`     // one GPU's share between typical domains
+	HostLinkGBps float64 `json:"host_link_gbps" csv:"host_link_gbps"` // to the host's memory
 
 	// Like is the measured GPU whose kernel efficiencies this one borrows.
 	// A measured GPU is like itself.
-	Like   string `json:"like" csv:"like"`
-	Source string `json:"source" csv:"source"`
-}
-
-var catalogue = sync.OnceValue(func() []GPU { return embeddata.Rows[GPU]("gpus.csv") })
-
-// All lists the built-in GPUs, the measured ones first.
-func All() []GPU { return slices.Clone(catalogue()) }
-
-// IDs lists the identifiers of All.
-func IDs() []string {
-	ids := make([]string, len(catalogue()))
-	for i, g := range catalogue() {
-		ids[i] = g.ID
-	}
-	return ids
-}
-
-// Lookup finds a built-in GPU by its identifier, in any letter case.
-func Lookup(id string) (GPU, error) {
-	for _, g := range catalogue() {
-		if strings.EqualFold(g.ID, strings.TrimSpace(id)) {
-			return g, nil
-		}
-	}
-	return GPU{}, suggest.Unknown("GPU", id, IDs())
+	Like string `json:"like" csv:"like"`
+	// CommonlyRented is true if many clouds offer the GPU by the hour.
+	CommonlyRented bool `json:"commonly_rented" csv:"commonly_rented"`
+	// OutlierRuns is true if the GPU's published serving runs fall so far below its
+	// kernels' speed that they say nothing about engines.
+	OutlierRuns bool `json:"outlier_runs" csv:"outlier_runs"`
+	// SecondHand lists the keys of the figures that are not from the vendor's own
+	// datasheet, between spaces, or is "all".
+	SecondHand string `json:"second_hand" csv:"second_hand"`
+	Source     string `json:"source" csv:"source"`
 }
 
 // Measured reports whether kernels have been timed on this very GPU.
@@ -86,8 +93,8 @@ func (g GPU) Compute(p Precision) Precision {
 		return FP8
 	case p == INT8 && g.INT8TOPS > 0:
 		return INT8
-	case p == NVFP4 && g.FP4TFLOPS > 0:
-		return NVFP4
+	case p == g.FP4Format && g.FP4TFLOPS > 0:
+		return p
 	default:
 		return BF16
 	}
@@ -105,7 +112,7 @@ func (g GPU) Peak(p Precision) float64 {
 		return g.FP8TFLOPS
 	case INT8:
 		return g.INT8TOPS
-	case NVFP4:
+	case NVFP4, MXFP4:
 		return g.FP4TFLOPS
 	default:
 		return g.BF16TFLOPS

@@ -49,11 +49,47 @@ func TestCatalogueIsCompleteAndValid(t *testing.T) {
 }
 
 func TestLookup(t *testing.T) {
-	if g, err := gpu.Lookup(" H100-SXM"); err != nil || g.MemoryGiB != 79.19 {
-		t.Errorf("got %+v, %v", g, err)
+	names := map[string]string{
+		" H100-SXM": "h100-sxm", "h100": "h100-sxm", "H100 80GB": "h100-sxm", "NVIDIA H100 80GB HBM3": "h100-sxm", "h100_sxm5": "h100-sxm",
+		"NVIDIA H100 PCIe": "h100-pcie", "H100 94 GB": "h100-nvl", "NVIDIA H200": "h200-sxm", "GH200 480GB": "gh200", "h20": "h20",
+		"A100": "a100-sxm-80gb", "A100 80GB": "a100-sxm-80gb", "NVIDIA A100-SXM4-40GB": "a100-sxm-40gb", "a100-40g": "a100-sxm-40gb",
+		"4090": "rtx-4090", "rtx4090": "rtx-4090", "NVIDIA GeForce RTX 5090": "rtx-5090", "Tesla T4": "t4", "NVIDIA GB10": "dgx-spark",
+		"GB200 NVL72": "gb200", "NVIDIA B300 SXM6 AC": "b300", "AMD Instinct MI355X": "mi355x", "A6000": "rtx-a6000",
+		"RTX 6000 Pro": "rtx-pro-6000", "NVIDIA RTX 6000 Ada Generation": "rtx-6000-ada",
+		"NVIDIA RTX PRO 6000 Blackwell Server Edition":            "rtx-pro-6000",
+		"NVIDIA RTX PRO 6000 Blackwell Workstation Edition":       "rtx-pro-6000-ws",
+		"NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition": "rtx-pro-6000-maxq",
+		// These are other GPUs, however close their names.
+		"A10": "", "A100 PCIe": "", "H200 NVL": "", "4070": "", "3090 Ti": "", "RTX 6000": "", "L40": "", "GH200 144GB": "", "8xH100": "", "": "",
 	}
-	if _, err := gpu.Lookup("h100"); err == nil || !strings.Contains(err.Error(), `did you mean "h100-sxm"`) {
+	for _, g := range gpu.All() {
+		names[g.Name] = g.ID
+	}
+	for name, want := range names {
+		if g, err := gpu.Lookup(name); g.ID != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v; want %q", name, g.ID, err, want)
+		}
+	}
+	if _, err := gpu.Lookup("h100-smx"); err == nil || !strings.Contains(err.Error(), `did you mean "h100-sxm"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Release 0.1.0 had no vendor, compute capability, FP4 format or host size.
+func TestAnOlderCustomGPUKeepsItsMeaning(t *testing.T) {
+	for figures, want := range map[string]string{
+		`"bf16_tflops":250,"bandwidth_gbps":1800`:                                                        "nvidia 8 bf16 nvlink 8 8 25",
+		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900`:                                        "nvidia 8.9 bf16 pcie 8 8 12.5",
+		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900,"link":"nvlink"`:                        "nvidia 9 bf16 nvlink 8 8 12.5",
+		`"bf16_tflops":1307,"fp8_tflops":2615,"bandwidth_gbps":5300`:                                     "nvidia 9 bf16 nvlink 8 8 50",
+		`"bf16_tflops":2500,"fp8_tflops":5000,"fp4_tflops":1e4,"bandwidth_gbps":8000,"gpus_per_node":72`: "nvidia 10 nvfp4 nvlink 72 72 50",
+		`"bf16_tflops":2250,"fp8_tflops":4500,"fp4_tflops":9e3,"bandwidth_gbps":7800`:                    "nvidia 10 nvfp4 nvlink 8 8 50",
+	} {
+		g, err := gpu.Custom([]byte(`{"memory_gib":48,` + figures + `}`))
+		got := fmt.Sprintf("%v %v %v %v %v %v %v", g.Vendor, g.ComputeCapability, g.Compute(gpu.NVFP4), g.Link, g.DomainGPUs, g.GPUsPerHost, g.NetworkGBps)
+		if err != nil || got != want {
+			t.Errorf("%s: got %s, %v; want %s", figures, got, err, want)
+		}
 	}
 }
 

@@ -28,12 +28,12 @@ var gemmFamily = family{
 	variants:    weightVariants,
 	standIns: map[string][]string{
 		"fp32": {"bf16"}, "int8_wo": {"bf16"}, "int4_wo": {"bf16"}, "w4a16_mxfp4": {"int4_wo", "bf16"},
-		"fp8_block": {"fp8"}, "int8": {"fp8"}, "nvfp4": {"fp8"}, "w4a8_mxfp4": {"fp8"},
+		"fp8_block": {"fp8"}, "int8": {"fp8"}, "nvfp4": {"fp8"}, "w4a8_mxfp4": {"fp8"}, "w4a4_mxfp4": {"nvfp4", "fp8"},
 	},
 }
 
 var (
-	weightVariants = []string{"bf16", "fp32", "fp8", "fp8_block", "int8", "nvfp4", "int8_wo", "int4_wo", "w4a16_mxfp4", "w4a8_mxfp4"}
+	weightVariants = []string{"bf16", "fp32", "fp8", "fp8_block", "int8", "nvfp4", "int8_wo", "int4_wo", "w4a16_mxfp4", "w4a8_mxfp4", "w4a4_mxfp4"}
 	gemmWidths     = []float64{32, 256, 1024, 2048, 4096, 8192, 16384, 65536}
 )
 

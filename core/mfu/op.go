@@ -140,6 +140,8 @@ func (op Op) variant() string {
 		return "bf16"
 	case op.DType == gpu.MXFP4 && op.Compute == gpu.FP8:
 		return "w4a8_mxfp4"
+	case op.DType == gpu.MXFP4 && op.Compute == gpu.MXFP4:
+		return "w4a4_mxfp4"
 	case op.DType == gpu.MXFP4:
 		return "w4a16_mxfp4"
 	case op.Compute != gpu.BF16:

@@ -136,6 +136,7 @@ var benchmarkDTypes = map[string][2]gpu.Precision{
 	"int4_wo":     {gpu.INT4, gpu.BF16},
 	"w4a16_mxfp4": {gpu.MXFP4, gpu.BF16},
 	"w4a8_mxfp4":  {gpu.MXFP4, gpu.FP8},
+	"w4a4_mxfp4":  {gpu.MXFP4, gpu.MXFP4},
 }
 
 // ParseDType reads a precision, or a name such as int8_wo that also fixes the
