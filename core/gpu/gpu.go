@@ -60,6 +60,8 @@ type GPU struct {
 	LinkGBps float64 `json:"link_gbps" csv:"link_gbps"`
 	// DomainGPUs share that link: a host's GPUs, or a whole NVL72 rack's.
 	DomainGPUs int `json:"gpus_per_node" csv:"gpus_per_node"`
+	// GPUsPerNode equals DomainGPUs, which replaces it.
+	GPUsPerNode int `json:"-" csv:"-"`
 	// GPUsPerHost are under one operating system, and so are started by one command.
 	GPUsPerHost  int     `json:"gpus_per_host" csv:"gpus_per_host"`
 	NetworkGBps  float64 `json:"network_gbps" csv:"network_gbps"`     // one GPU's share between typical domains

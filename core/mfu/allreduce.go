@@ -34,16 +34,16 @@ type allReduceFormula struct {
 	RampKiB    float64 `csv:"ramp_kib"`
 }
 
-func (k *kernel) ranksInNode() float64 { return float64(min(k.GPUs, k.gpu.GPUsPerNode)) }
+func (k *kernel) ranksInNode() float64 { return float64(min(k.GPUs, k.gpu.DomainGPUs)) }
 
 // linkGBps is the speed at which a rank can send.
 func (k *kernel) linkGBps() float64 {
 	switch g := &k.gpu; {
-	case g.GPUsPerNode == 1:
+	case g.DomainGPUs == 1:
 		return g.NetworkGBps
 	case g.Link == gpu.InfinityFabric:
 		// A mesh has no switch, so only the links to the other ranks carry data.
-		return g.LinkGBps * (k.ranksInNode() - 1) / float64(g.GPUsPerNode-1)
+		return g.LinkGBps * (k.ranksInNode() - 1) / float64(g.DomainGPUs-1)
 	default:
 		return g.LinkGBps
 	}
@@ -69,7 +69,7 @@ func ringShare(ranks float64) float64 { return 2 * (ranks - 1) / ranks }
 // betweenNodesUs is the time in which each rank reduces its share of the buffer
 // over the network. It is zero within a node and for other families.
 func (k *kernel) betweenNodesUs(bytes float64) float64 {
-	if k.GPUs <= k.gpu.GPUsPerNode {
+	if k.GPUs <= k.gpu.DomainGPUs {
 		return 0
 	}
 	nodes := math.Ceil(float64(k.GPUs) / k.ranksInNode())

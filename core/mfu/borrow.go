@@ -40,7 +40,7 @@ func (t *Tables) model(op Op) (model, error) {
 	switch {
 	case imported != nil:
 		m.corrections, m.origin = slices.Concat(m.corrections, imported.corrections()), Measured
-	case op.GPUs > t.gpu.GPUsPerNode, own == nil && table.Variant != op.variant():
+	case op.GPUs > t.gpu.DomainGPUs, own == nil && table.Variant != op.variant():
 		m.origin = Roofline
 	case own != nil && t.gpu.Measured():
 		m.origin = Fitted
@@ -105,7 +105,7 @@ func sortedBy(gpus []gpu.GPU, distance func(gpu.GPU) float64) []gpu.GPU {
 }
 
 // maxLossScale bounds how far a compute efficiency is carried from its GPU.
-const maxLossScale = 8
+const maxLossScale = 32
 
 // bind makes the kernel that the model times.
 //

@@ -23,7 +23,7 @@ func anyGPU(t *rapid.T) gpu.GPU {
 	peak := float64(count(t, "peak", 14))
 	g, err := gpu.GPU{
 		BF16TFLOPS: peak, FP8TFLOPS: peak * float64(rapid.IntRange(0, 2).Draw(t, "fp8")), MemoryGiB: 80,
-		BandwidthGBps: float64(10 * count(t, "bandwidth", 11)), SMs: count(t, "sms", 9), GPUsPerNode: count(t, "node", 4),
+		BandwidthGBps: float64(10 * count(t, "bandwidth", 11)), SMs: count(t, "sms", 9), DomainGPUs: count(t, "node", 4),
 		Link: rapid.SampledFrom([]gpu.Link{gpu.NVLink, gpu.PCIe, gpu.InfinityFabric}).Draw(t, "link"),
 	}.Complete()
 	if err != nil {

@@ -160,7 +160,7 @@ func TestAllReduceIsSlowerOverPCIeAndBetweenNodes(t *testing.T) {
 
 func TestShapeErrorsNameTheField(t *testing.T) {
 	for want, s := range map[string]mfu.Shape{
-		`did you mean "h100-sxm"`: {GPU: "h100", Family: mfu.GEMM},
+		`did you mean "h100-sxm"`: {GPU: "h100-smx", Family: mfu.GEMM},
 		`did you mean "gemm"`:     {GPU: "b200", Family: "gem"},
 		`unknown dtype "fp7"`:     {GPU: "b200", Family: mfu.GEMM, DType: "fp7"},
 		"m is 0":                  {GPU: "b200", Family: mfu.GEMM, N: 8, K: 8},
