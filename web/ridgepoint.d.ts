@@ -332,21 +332,30 @@ export interface Model {
 export interface GPU {
   id: string;
   name: string;
+  vendor: string;
   architecture: string;
+  compute_capability: number;
   bf16_tflops: number;
   fp8_tflops: number;
   fp4_tflops: number;
   int8_tops: number;
   fp32_tflops: number;
+  fp4_format: string;
   bandwidth_gbps: number;
   memory_gib: number;
+  unified_memory: boolean;
   l2_mib: number;
   sms: number;
   link: string;
   link_gbps: number;
   gpus_per_node: number;
+  gpus_per_host: number;
   network_gbps: number;
+  host_link_gbps: number;
   like: string;
+  commonly_rented: boolean;
+  outlier_runs: boolean;
+  second_hand: string;
   source: string;
 }
 
