@@ -42,6 +42,7 @@ func (m *Model) With(changes map[string]int) (*Model, error) {
 	const mark = " (edited)"
 	config := maps.Clone(m.config)
 	config["_name_or_path"] = strings.TrimSuffix(m.Name, mark) + mark
+	delete(config, repositoryKey) // no checkpoint has the edited sizes
 	var editable []string
 	for _, d := range m.dimensions {
 		config[d.Key] = float64(d.Value)

@@ -10,9 +10,10 @@ import (
 // A family is a row of model_families.csv: what a model_type implies and its
 // configs leave unsaid, or why it cannot be modelled.
 type family struct {
-	Types    string `csv:"model_types"`
-	Defaults string `csv:"defaults"`
-	Refusal  string `csv:"refusal"`
+	Types      string `csv:"model_types"`
+	Defaults   string `csv:"defaults"`
+	Refusal    string `csv:"refusal"`
+	RemoteCode bool   `csv:"remote_code"`
 }
 
 var families = sync.OnceValue(func() map[string]family {

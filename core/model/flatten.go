@@ -11,13 +11,13 @@ import (
 func flatten(top object) object {
 	outer := canonical(top)
 	if thinker := child(outer, "thinker_config"); thinker != nil {
-		outer = inherit(canonical(thinker), outer, "model_type", "torch_dtype", "quantization_config")
+		outer = inherit(canonical(thinker), outer, "model_type", "torch_dtype", "quantization_config", repositoryKey)
 	}
 	flat := outer
 	if text := child(outer, "text_config", "llm_config", "language_config"); text != nil {
 		// The wrapper's other keys describe the vision tower.
 		flat = inherit(canonical(text), outer, "tie_word_embeddings", "torch_dtype", "quantization_config",
-			"vision_config", "audio_config", "is_encoder_decoder")
+			"vision_config", "audio_config", "is_encoder_decoder", "auto_map", repositoryKey)
 		flat["text_model_type"], flat["_name_or_path"] = flat["model_type"], outer["_name_or_path"]
 		flat["model_type"] = cmp.Or(word(outer, "model_type"), word(flat, "model_type"))
 		flat["is_encoder_decoder"] = !isOff(flat["is_encoder_decoder"]) || !isOff(outer["is_encoder_decoder"])

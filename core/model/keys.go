@@ -83,6 +83,7 @@ var keys = []key{
 	{"conv_kernel", "", maxFactor, "mamba_d_conv linear_conv_kernel_dim linear_short_conv_kernel_size conv_l_cache"},
 	{"mamba_ssm_dtype", "", 0, "mamba_ssm_cache_dtype"},
 
+	{"num_nextn_predict_layers", "", maxLayers, "mtp_num_hidden_layers num_mtp_modules"},
 	{"layer_types", "", 0, "layers_block_type"},
 	{"vision_parameters", "", maxParams, ""},
 	{"torch_dtype", "", 0, "dtype"},

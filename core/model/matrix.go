@@ -13,6 +13,7 @@ const (
 	ExpertsModule                    // routed experts
 	RouterModule                     // never quantised
 	HeadModule                       // the output projection; never quantised
+	DraftModule                      // a drafter's projection of its target's hidden states; never quantised
 )
 
 // A Matrix is one weight matrix of a layer. Multiplying m tokens by it is a
@@ -61,7 +62,7 @@ func (m *Model) Head(p Parallel, weights gpu.Precision) Matrix {
 // stored sets the precision and size of x when the model is served in weights.
 func (m *Model) stored(x Matrix, weights gpu.Precision, unquantised Module) Matrix {
 	x.Precision = weights
-	if x.Module&(unquantised|RouterModule|HeadModule) != 0 {
+	if x.Module&(unquantised|RouterModule|HeadModule|DraftModule) != 0 {
 		x.Precision = unquantisedPrecision(weights)
 	}
 	perWeight := x.Precision.StoredBytes()
@@ -107,8 +108,12 @@ func (a *Attention) matrices(hidden int) []Matrix {
 	} else if a.keyIsValue {
 		projected -= a.KVHeads
 	}
+	input := hidden
+	if a.readsEmbedding {
+		input += hidden
+	}
 	return []Matrix{
-		matrix("QKV projection", MixerModule, hidden, projected*a.HeadDim).biased(a.inputBias),
+		matrix("QKV projection", MixerModule, input, projected*a.HeadDim).biased(a.inputBias),
 		matrix("Attention output", MixerModule, a.Heads*a.HeadDim, hidden).biased(a.outputBias),
 	}
 }
@@ -192,8 +197,8 @@ func (g Group) feedForwardMatrices(hidden int) []Matrix {
 	return append(list, matrix("Out of expert space", SharedModule, e.Hidden, hidden))
 }
 
-// sideMatrices are the narrow branches of the small Gemmas, whole on every GPU.
-// The first includes this layer's part of a projection that runs once for all.
+// sideMatrices are whole on every GPU: the narrow branches of the small Gemmas,
+// and a drafter's input. The first includes this layer's part of a projection that runs once for all.
 func (g Group) sideMatrices(hidden int) (list []Matrix) {
 	if g.inputWidth > 0 {
 		list = append(list,
@@ -202,6 +207,9 @@ func (g Group) sideMatrices(hidden int) (list []Matrix) {
 	}
 	if g.bypassRank > 0 {
 		list = append(list, (&MLP{Width: g.bypassRank}).matrices("Bypass", MLPModule, hidden)...)
+	}
+	if g.draftStates > 0 {
+		list = append(list, matrix("Drafter input", DraftModule, g.draftStates*hidden, hidden))
 	}
 	return list
 }

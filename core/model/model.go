@@ -7,16 +7,21 @@ import "github.com/ridgepoint/ridgepoint/core/gpu"
 type Model struct {
 	Name           string // for people
 	Type           string // the config's model_type
+	Repository     string // the Hugging Face id, where it is known
+	RemoteCode     bool   // engines need --trust-remote-code
 	Hidden         int
 	Vocab          int
 	ContextTokens  int // 0 where the config states no limit
 	TiedEmbeddings bool
 	Groups         []Group // in order of first appearance
 	VisionParams   int     // held in memory, and no part of TotalParams
+	MTPLayers      int     // multi-token-prediction layers in the checkpoint; see [Model.MTP]
 
 	// Weights is the checkpoint's precision. See [Model.ServedWeights].
 	Weights     gpu.Precision
 	Activations Activations
+	// KVCache is the cache precision that engines take from the checkpoint unless told otherwise.
+	KVCache gpu.Precision
 
 	// Notes say what was assumed, and what the config holds that is not modelled.
 	Notes []string
@@ -28,6 +33,9 @@ type Model struct {
 	storedBytes  float64 // of one weight in the checkpoint's precision, with its scales
 	config       object  // the keys that were read
 	dimensions   []Dimension
+	prediction   []Group // the layers of one multi-token-prediction module
+
+	sharesEmbedding, sharesHead bool // a drafter uses its target's
 }
 
 // Activations says how a quantised checkpoint treats the input of its matrices.
@@ -52,6 +60,16 @@ func (m *Model) ServedWeights() gpu.Precision {
 // Layers is the number of layers in all groups.
 func (m *Model) Layers() int { return len(m.layout) }
 
+// WindowTokens is the widest sliding window or chunk of attention, or 0 if no layer has one.
+func (m *Model) WindowTokens() (tokens int) {
+	for _, g := range m.Groups {
+		if g.Attention != nil {
+			tokens = max(tokens, g.Attention.Window)
+		}
+	}
+	return tokens
+}
+
 // A Group is a set of like layers, which need not be adjacent. A layer has at
 // most one mixer of tokens, and then an MLP, experts, both or neither.
 type Group struct {
@@ -71,6 +89,7 @@ type Group struct {
 	vectorParams int // a layer's norms and convolution taps
 	inputWidth   int // of the layer's own embedding of a token
 	bypassRank   int // of a low-rank branch beside the residual
+	draftStates  int // hidden states that a drafter's layer projects into one
 }
 
 // Attention is multi-head or grouped-query attention.
@@ -86,6 +105,7 @@ type Attention struct {
 
 	keyIsValue            bool // one projection gives both
 	borrowsCache          bool // it attends to an earlier layer's keys and values, and has none of its own
+	readsEmbedding        bool // its input is the token's embedding beside the hidden state
 	inputBias, outputBias bool
 }
 

@@ -30,9 +30,9 @@ func (p Parallel) GPUs() int {
 
 // A SplitError says that a degree of parallelism does not suit the model.
 type SplitError struct {
-	Field  string // tp, pp or ep
+	Field  string // tp, dp, pp or ep
 	Reason string
-	Valid  []int // degrees of tp or ep that would do
+	Valid  []int // degrees of tp, dp or ep that would do
 }
 
 func (e *SplitError) Error() string {
@@ -55,9 +55,12 @@ func (m *Model) Check(p Parallel) error {
 	if reason := m.tensorObstacle(p.TP); reason != "" {
 		return &SplitError{"tp", reason, degrees(maxSuggestedDegree, m.tensorObstacle)}
 	}
-	expertObstacle := func(ep int) string { return m.expertObstacle(p.TP, ep) }
+	if p.DP > 1 && m.Experts() == nil {
+		return &SplitError{"dp", "the model has no experts for attention ranks to share (independent copies are replicas)", []int{1}}
+	}
+	expertObstacle := func(ep int) string { return m.expertObstacle(p, ep) }
 	if reason := expertObstacle(p.EP); reason != "" {
-		return &SplitError{"ep", reason, degrees(p.TP, expertObstacle)}
+		return &SplitError{"ep", reason, degrees(p.TP*p.DP, expertObstacle)}
 	}
 	if p.PP > m.Layers() {
 		reason := fmt.Sprintf("%d stages are more than the layers; use %d or fewer", p.PP, m.Layers())
@@ -97,15 +100,18 @@ func (m *Model) tensorObstacle(tp int) string {
 }
 
 // expertObstacle says why the experts cannot be dealt into ep sets, or is empty.
-func (m *Model) expertObstacle(tp, ep int) string {
-	switch experts := m.Experts(); {
+// Attention ranks may hold uneven sets, which engines fill with redundant experts.
+func (m *Model) expertObstacle(p Parallel, ep int) string {
+	switch experts, gpus := m.Experts(), p.TP*p.DP; {
 	case ep == 1:
 		return ""
 	case experts == nil:
 		return "the model has no experts to spread"
-	case tp%ep != 0:
-		return indivisible(ep, tp, "GPUs of tp")
-	case experts.Count%ep != 0:
+	case gpus%ep != 0 && p.DP == 1:
+		return indivisible(ep, gpus, "GPUs of tp")
+	case gpus%ep != 0:
+		return indivisible(ep, gpus, "GPUs of tp x dp")
+	case experts.Count%ep != 0 && (p.DP == 1 || ep > experts.Count):
 		return indivisible(ep, experts.Count, "experts")
 	}
 	return ""
@@ -125,8 +131,10 @@ func (m *Model) Experts() *Experts {
 	return nil
 }
 
-// Share returns the part of the group that one GPU holds. KV heads are
-// replicated once TP exceeds their count, and a latent cache is whole on every GPU.
+// Share returns the part of the group that one GPU holds. Routed experts are
+// spread over TP x DP GPUs; all else is split by TP and repeated on each attention
+// rank. KV heads are replicated once TP exceeds their count, and a latent cache
+// is whole on every GPU.
 func (g Group) Share(p Parallel) Group {
 	p = p.orOnes()
 	split := func(n *int) { *n = ceilDiv(*n, p.TP) }
@@ -137,7 +145,7 @@ func (g Group) Share(p Parallel) Group {
 	g.MLP = edited(g.MLP, func(f *MLP) { split(&f.Width) })
 	g.Experts = edited(g.Experts, func(e *Experts) {
 		e.Local = ceilDiv(e.Count, p.EP)
-		e.Width = ceilDiv(e.Width*p.EP, p.TP)
+		e.Width = ceilDiv(e.Width*p.EP, p.TP*p.DP)
 	})
 	return g
 }

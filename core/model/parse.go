@@ -84,6 +84,7 @@ func (r *reader) refusal(name string, kin family) error {
 
 func (r *reader) readModel(m *Model) {
 	m.Name = cmp.Or(r.name(), m.Type, "custom model")
+	m.Repository, m.RemoteCode = r.repository(), r.needsRemoteCode(m.Type)
 	r.word("model_type")
 	r.word("text_model_type")
 	m.Hidden = r.size("hidden_size", 0)
@@ -97,6 +98,9 @@ func (r *reader) readModel(m *Model) {
 
 	layers := r.layers(m.Hidden)
 	r.readQuantisation(m, layers)
+	if m.MTPLayers = r.count("num_nextn_predict_layers", 0); m.MTPLayers > 0 && len(layers) > 0 {
+		m.prediction = predictionLayers(layers, m.Hidden)
+	}
 	m.Groups, m.layout = group(layers)
 	m.outerParams = r.normParams(m.Hidden)
 	r.readExtraEmbeddings(m)

@@ -56,7 +56,7 @@ func withoutOwner(name string) string { return name[strings.LastIndex(name, "/")
 
 func (row presetRow) model() (*Model, error) {
 	config := settings(row.Other)
-	config["_name_or_path"], config["model_type"] = row.Name, row.Type
+	config["_name_or_path"], config["model_type"], config[repositoryKey] = row.Name, row.Type, row.HuggingFaceID
 	for name, size := range map[string]int{
 		"num_hidden_layers": row.Layers, "hidden_size": row.Hidden, "num_attention_heads": row.Heads,
 		"num_key_value_heads": row.KVHeads, "head_dim": row.HeadDim, "intermediate_size": row.MLPWidth,

@@ -20,7 +20,7 @@ type scheme struct {
 
 // readQuantisation sets the model's precision, and each layer's unquantised modules.
 func (r *reader) readQuantisation(m *Model, layers []Group) {
-	m.Weights = r.declaredType()
+	m.Weights, m.KVCache = r.declaredType(), gpu.BF16
 	m.storedBytes = m.Weights.StoredBytes()
 	config, ok := r.value("quantization_config").(object)
 	if len(config) == 0 {

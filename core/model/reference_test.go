@@ -117,14 +117,25 @@ func TestWeightsMatchVLLM(t *testing.T) {
 
 func TestEveryMeasuredModelIsAPreset(t *testing.T) {
 	type run struct {
-		Model string `csv:"model"`
-		TP    int    `csv:"tp"`
-		PP    int    `csv:"pp"`
-		EP    int    `csv:"ep"`
+		Model       string `csv:"model"`
+		TP          int    `csv:"tp"`
+		DP          int    `csv:"dp"`
+		Draft       string `csv:"draft_model"`
+		Speculation string `csv:"speculation"`
+		PP          int    `csv:"pp"`
+		EP          int    `csv:"ep"`
 	}
-	for _, r := range referenceRows[run](t, "measurements", "serving", "cases.csv") {
-		if err := preset(t, r.Model).Check(Parallel{TP: r.TP, PP: r.PP, EP: r.EP}); err != nil {
+	runs := referenceRows[run](t, "measurements", "serving", "cases.csv")
+	for _, r := range append(runs, referenceRows[run](t, "measurements", "serving", "extended.csv")...) {
+		m := preset(t, r.Model)
+		if err := m.Check(Parallel{TP: r.TP, DP: r.DP, PP: r.PP, EP: r.EP}); err != nil {
 			t.Errorf("%+v: %v", r, err)
+		}
+		if r.Draft != "" {
+			preset(t, r.Draft)
+		}
+		if r.Speculation == "mtp" && m.MTP() == nil {
+			t.Errorf("%s has no MTP module", r.Model)
 		}
 	}
 }

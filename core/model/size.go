@@ -11,8 +11,11 @@ const (
 // TotalParams counts the language model's parameters: tied embeddings once,
 // and no vision tower, prediction layers or quantisation scales.
 func (m *Model) TotalParams() int {
-	total := m.outerParams + m.layerInputs + m.Vocab*m.Hidden
-	if !m.TiedEmbeddings {
+	total := m.outerParams + m.layerInputs
+	if !m.sharesEmbedding {
+		total += m.Vocab * m.Hidden
+	}
+	if !m.TiedEmbeddings && !m.sharesHead {
 		total += m.Vocab * m.Hidden
 	}
 	for _, g := range m.Groups {
@@ -43,10 +46,10 @@ func (m *Model) WeightBytes(s Stage, weights gpu.Precision) float64 {
 	plain := unquantisedPrecision(weights).ValueBytes()
 	embedding := m.Head(Parallel{TP: s.tp}, weights).Bytes
 	total := float64(m.rotaryValues) * plain
-	if s.First {
+	if s.First && !m.sharesEmbedding {
 		total += embedding + float64(m.outerParams+(m.layerInputs+m.VisionParams)/s.tp)*plain
 	}
-	if s.Last && (!s.First || !m.TiedEmbeddings) {
+	if s.Last && !m.sharesHead && (!s.First || !m.TiedEmbeddings) {
 		total += embedding
 	}
 	for _, g := range s.Groups {

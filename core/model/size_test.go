@@ -64,6 +64,10 @@ func TestShares(t *testing.T) {
 			"1 x 7168>2112", "1 x 1536>3072", "1 x 512>4096", "1 x 2048>7168",
 			"1 x 7168>512", "1 x 256>7168", "1 x 7168>256", "64 x 7168>2048", "64 x 1024>7168",
 		}},
+		{"deepseek-v3", Parallel{DP: 48, EP: 24}, 1152, []string{
+			"1 x 7168>2112", "1 x 1536>24576", "1 x 512>32768", "1 x 16384>7168",
+			"1 x 7168>4096", "1 x 2048>7168", "1 x 7168>256", "11 x 7168>2048", "11 x 1024>7168",
+		}},
 	} {
 		m := preset(t, test.model)
 		share := m.Groups[len(m.Groups)-1].Share(test.p)
@@ -94,6 +98,9 @@ func TestCheck(t *testing.T) {
 		{"llama-3.1-8b", Parallel{TP: 2, EP: 2}, "ep: the model has no experts to spread; use 1"},
 		{"mixtral-8x7b", Parallel{TP: 2, EP: 4}, "ep: 4 does not divide the 2 GPUs of tp; use 1 or 2"},
 		{"mixtral-8x7b", Parallel{TP: 16, EP: 16}, "ep: 16 does not divide the 8 experts; use 1, 2, 4 or 8"},
+		{"llama-3.1-8b", Parallel{DP: 2}, "dp: the model has no experts for attention ranks to share (independent copies are replicas); use 1"},
+		{"deepseek-v3", Parallel{TP: 2, DP: 3, EP: 4}, "ep: 4 does not divide the 6 GPUs of tp x dp; use 1, 2, 3 or 6"},
+		{"mixtral-8x7b", Parallel{DP: 16, EP: 16}, "ep: 16 does not divide the 8 experts; use 1, 2, 4 or 8"},
 		{"llama-3.2-1b", Parallel{PP: 17}, "pp: 17 stages are more than the layers; use 16 or fewer"},
 	} {
 		split, ok := errors.AsType[*SplitError](preset(t, test.model).Check(test.p))
