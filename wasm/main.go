@@ -50,6 +50,7 @@ func options(v js.Value) ui.Options {
 
 func event(v js.Value) ui.Event {
 	e := ui.Event{Action: text(v, "action"), Arg: text(v, "arg"), Name: text(v, "name"), Value: text(v, "value"), Key: text(v, "key")}
+	e.Continues = v.Get("continues").Truthy()
 	if files := v.Get("files"); files.Truthy() {
 		for i := range files.Length() {
 			file := files.Index(i)

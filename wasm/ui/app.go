@@ -47,7 +47,7 @@ type App struct {
 	stale       bool   // the screen lags behind the state
 	outstanding int    // calls to the host that have not ended
 	link        string // of the last frame
-	editing     string // the input whose keystrokes share an entry in the history
+	editing     bool   // the last step of the history is that of an edit which may go on
 }
 
 type answer struct {
@@ -73,7 +73,7 @@ type Frame struct {
 // app is embedded, the first bare one.
 func New(host Host, options Options, views ...View) *App {
 	a := &App{host: host, options: options, calculator: new(calc.Calculator), stale: true}
-	a.state = &state{values: map[string]string{}}
+	a.state = &state{values: map[string]string{}, memory: memory{}}
 	for _, view := range views {
 		info := view.Info()
 		a.pages = append(a.pages, &Page{a, view, info})
@@ -105,6 +105,7 @@ func (a *App) Handle(e Event) Frame {
 		html = a.tick()
 	} else {
 		before := a.page()
+		a.editing = a.editing && e.Continues
 		a.protect(func() { a.dispatch(e) })
 		html = a.render(a.page() == before)
 	}
@@ -113,9 +114,8 @@ func (a *App) Handle(e Event) Frame {
 		More: a.stale || a.working(), Waiting: a.outstanding > 0,
 	}
 	if frame.Link != a.link {
-		input := e.Name + e.Arg
-		frame.Push = e.Action != ActionVisit && (e.Name == "" || input != a.editing)
-		a.link, a.editing = frame.Link, input
+		frame.Push = e.Action != ActionVisit && !a.editing
+		a.link, a.editing = frame.Link, e.Name != ""
 	}
 	return frame
 }
@@ -130,7 +130,7 @@ func (a *App) dispatch(e Event) {
 		a.open(e.Arg)
 	case widget.ActionSet:
 		changes, _ := url.ParseQuery(e.Arg + e.Value) // A button, a list or the element wrote it.
-		a.adopt(a.state.with(changes))
+		a.edit(changes)
 	case widget.ActionCopy:
 		a.copyText(e.Arg, "Copied")
 	case actionShare:
@@ -161,18 +161,25 @@ func (a *App) visit(link string) {
 // open follows a link. An element has no tabs to come back by, so it leaves a
 // link to another view to the full calculator.
 func (a *App) open(link string) {
-	next, err := a.state.opened(link)
+	next, err := a.state.followed(link)
 	if a.options.Embedded && next.view().Name != a.state.view().Name {
-		a.host.Open(a.options.Site + "#" + link)
+		a.host.Open(a.options.Site + "#" + next.withoutEmbedding().link())
 		return
 	}
-	for _, name := range []string{controlsParam, themeParam} {
-		next.values[name] = cmp.Or(next.values[name], a.state.values[name])
+	a.adopt(next, err)
+}
+
+// edit makes the reader's changes, and says so if they take a precision with them.
+func (a *App) edit(changes url.Values) {
+	next, err := a.state.edited(changes)
+	if text := a.state.precisionNews(next, changes); text != "" {
+		a.toast = toast{text, a.toast.serial + 1}
 	}
 	a.adopt(next, err)
 }
 
 func (a *App) adopt(next *state, err error) {
+	next.remember()
 	scenario, unreadable := next.scenario()
 	if scenario != a.scenario || unreadable != nil || a.unreadable != nil {
 		a.answer = nil

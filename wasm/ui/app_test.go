@@ -87,14 +87,17 @@ func TestViewsShareFieldsAndKeepTheirOwnParameters(t *testing.T) {
 	}
 }
 
-func TestHistoryHasOneStepForEachInputOrClick(t *testing.T) {
+func TestHistoryHasOneStepForEachEditOrClick(t *testing.T) {
 	app := uitest.Open(t, "tp=1", echo("one")).App
 	for i, c := range []struct {
 		event ui.Event
 		push  bool
 	}{
 		{input("tp", "2"), true},
-		{input("tp", "24"), false},
+		{ui.Event{Action: ui.ActionInput, Name: "tp", Value: "24", Continues: true}, false},
+		{input("tp", "6"), true},
+		{input("tp", "6"), false},
+		{ui.Event{Action: ui.ActionInput, Name: "tp", Value: "64", Continues: true}, true},
 		{input("size", "3"), true},
 		{ui.Event{Action: widget.ActionSet, Arg: "tp=4"}, true},
 		{ui.Event{Action: widget.ActionSet, Arg: "tp=8"}, true},

@@ -24,6 +24,15 @@
 // not belong in a link goes in the view's struct: each App has its own views,
 // and many apps may share a page, so keep nothing in package variables.
 //
+// What the reader typed is theirs, so the ways to a new state differ:
+//
+//	the address, Back   the link is the whole truth
+//	an edit             changes what it names; a precision goes with its model
+//	a link in the app   replaces the question, but keeps the calibration and prices
+//	a tab               keeps the fields, but for those that a link from that view replaced
+//
+// [Page.Last] recalls what another choice has displaced.
+//
 // # Rendering
 //
 // A [View] renders all of itself after every event. The browser changes only

@@ -19,14 +19,19 @@ type Page struct {
 func (p *Page) Get(name string) string { return p.app.state.values[keyOf(p.info, name)] }
 
 // Set changes fields or parameters of the view that is showing, given as name
-// and text in turn. A new load replaces the old one, of whatever kind.
-func (p *Page) Set(pairs ...string) { p.app.adopt(p.app.state.with(pairValues(pairs))) }
+// and text in turn. A new load replaces the old one, of whatever kind. A new
+// model brings the precisions that it last had, unless they are given too.
+func (p *Page) Set(pairs ...string) { p.app.edit(pairValues(pairs)) }
+
+// Last returns the text that a kind of load last had, or the last JSON object of
+// a field such as gpu, even if something else has taken its place since.
+func (p *Page) Last(name string) string { return p.app.state.memory[name] }
 
 // Link returns the link to the present state with some changes, given as for
 // [Page.Set]. Changing "view" leads to another view. For a link to the estimate
 // of another scenario, use [calc.Scenario.Fragment].
 func (p *Page) Link(pairs ...string) string {
-	next, _ := p.app.state.with(pairValues(pairs))
+	next, _ := p.app.state.edited(pairValues(pairs))
 	return next.link()
 }
 
@@ -64,10 +69,7 @@ func (p *Page) Controls() (names []string, limited bool) {
 }
 
 // Offers reports whether the reader may change any of the named fields.
-func (p *Page) Offers(fields ...string) bool {
-	controls, limited := p.Controls()
-	return !limited || slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(controls, name) })
-}
+func (p *Page) Offers(fields ...string) bool { return slices.ContainsFunc(fields, p.app.state.offers) }
 
 // Notify shows a message above the view until it is dismissed or replaced.
 func (p *Page) Notify(tone widget.Tone, message string) { p.app.notice = notice{tone, message} }

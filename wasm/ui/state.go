@@ -38,6 +38,8 @@ type state struct {
 	views  []Info
 	home   string            // the view that a link need not name
 	values map[string]string // by name, or by view and name for a view's parameter
+	detour *detour
+	memory memory // shared by every state of one app
 }
 
 func (s *state) view() Info {
@@ -82,9 +84,16 @@ func (s *state) link() string {
 	return strings.Join(pairs, "&")
 }
 
-// with returns a copy of the state after changes, less any that are in error.
+func (s *state) clone() *state {
+	next := *s
+	next.values = maps.Clone(s.values)
+	return &next
+}
+
+// with returns a copy of the state after changes, less any that are in error,
+// and changes nothing else. For what the reader does, see [state.edited].
 func (s *state) with(changes url.Values) (*state, error) {
-	next := &state{s.views, s.home, maps.Clone(s.values)}
+	next := s.clone()
 	var err error
 	if changes.Has(viewParam) {
 		err = next.set(viewParam, changes.Get(viewParam))
@@ -146,11 +155,18 @@ func splitControls(text string) []string {
 	return slices.DeleteFunc(list, func(name string) bool { return name == "none" })
 }
 
+// offers reports whether an embedding page, if there is one, lets the reader change a field.
+func (s *state) offers(name string) bool {
+	controls := s.values[controlsParam]
+	return controls == "" || slices.Contains(splitControls(controls), name)
+}
+
 // opened returns the state that a link describes. Other views keep their parameters.
 func (s *state) opened(link string) (*state, error) {
 	changes, err := parseLink(link)
 	blank, _ := s.with(url.Values{viewParam: {""}})
 	blank, _ = blank.with(url.Values{viewParam: {changes.Get(viewParam)}})
+	blank.detour = nil
 	view := blank.view()
 	for _, name := range names(view) {
 		delete(blank.values, keyOf(view, name))

@@ -53,8 +53,11 @@ type Event struct {
 	Value  string // the input's text
 	// Key is set for an input whose data-keys attribute lists it: the name of a
 	// key, "click" or "blur".
-	Key   string
-	Files []File // dropped or picked, in order of path
+	Key string
+	// Continues is true where the event carries on the edit before it, as the next
+	// digit of a number or the next move of a slider does. Back undoes them together.
+	Continues bool
+	Files     []File // dropped or picked, in order of path
 }
 
 // The actions of events that no widget.Action names.

@@ -1,4 +1,5 @@
 // Turns what the reader does under a root into the events of ui.App.
+import { Edits } from "./edits.js";
 
 /** @import { AppEvent } from "./protocol.js" */
 /** @typedef {{ path: string, file: File }} Picked */
@@ -6,6 +7,7 @@
 
 // A folder with more files than this was dropped by mistake; Go says so.
 const MAX_FILES = 5000;
+const ACTIVE = "[data-link], [data-action]:not(input, select, textarea)";
 // A dialog's close does not bubble, and nor need the events that a script fires.
 const CAPTURED = ["close", "input", "change"];
 
@@ -29,19 +31,24 @@ export function listen(root, send, signal) {
     return wanted;
   };
 
-  on("input", (_, target) => {
-    if (target.type !== "file") send(inputEvent(target));
+  const edits = new Edits();
+  on("beforeinput", (event, target) => edits.expect(event, target));
+  on("input", (event, target) => {
+    if (target.type !== "file") send({ ...inputEvent(target), continues: edits.note(event, target) });
   });
-  on("change", (_, target) => {
+  on("change", (event, target) => {
+    edits.finish();
     if (target.type !== "file") {
       // Some scripts and assistive tools change a value without an input event.
-      if (!target.dataset.keys) send(inputEvent(target));
+      // The browser's own change comes on blur, when the value may have been superseded.
+      if (!event.isTrusted && !target.dataset.keys) send(inputEvent(target));
       return;
     }
     const picked = [...(target.files ?? [])].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
     target.value = ""; // so that the same file can be picked again
     sendFiles(target.closest("[data-drop]"), picked, send);
   });
+  ignoreSecondClicks(root, signal);
   on("click", (event, target) => {
     if (target instanceof HTMLDialogElement && event.detail > 0 && isOutside(event, target)) target.close();
     else if (target.matches("input")) sendKey(target, "click");
@@ -82,6 +89,27 @@ export function listen(root, send, signal) {
 }
 
 /**
+ * The first click of a double click changes the page, so the second would land on
+ * something that the reader has not seen. Only a toggle may be pressed twice.
+ * @param {HTMLElement} root
+ * @param {AbortSignal} signal
+ */
+function ignoreSecondClicks(root, signal) {
+  /** @type {Element | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  const filter = (event) => {
+    const source = /** @type {Element} */ (event.target).closest(`${ACTIVE}, .plot`);
+    if (event.detail < 2) first = source;
+    else if (first && !(source === first && first.matches(".chip[aria-pressed]"))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  root.addEventListener("click", filter, { signal, capture: true });
+}
+
+/**
  * The event for a control's present value.
  * @param {HTMLInputElement} control
  * @returns {AppEvent}
@@ -97,7 +125,7 @@ export function inputEvent(control) {
  * @param {Send} send
  */
 export function activate(target, send) {
-  const source = target.closest("[data-link], [data-action]:not(input, select, textarea)");
+  const source = target.closest(ACTIVE);
   if (!(source instanceof HTMLElement || source instanceof SVGElement)) return false;
   const { link, action = "", arg } = source.dataset;
   send(link === undefined ? { action, arg } : { action: "open", arg: link });

@@ -1,5 +1,6 @@
 // Brings the DOM in line with new HTML by changing only what differs, so that
 // focus, selection, scroll positions and drags survive.
+import { keepingFocus } from "./focus.js";
 
 /**
  * @param {Element} root
@@ -13,11 +14,12 @@ export function patch(root, html) {
   for (const region of root.querySelectorAll("[data-region]")) {
     regions.set(region.getAttribute("data-region"), region);
   }
-  patchChildren(root, template.content, regions);
-
-  for (const dialog of root.querySelectorAll("dialog")) {
-    if (!dialog.open) dialog.showModal();
-  }
+  keepingFocus(root, () => {
+    patchChildren(root, template.content, regions);
+    for (const dialog of root.querySelectorAll("dialog")) {
+      if (!dialog.open) dialog.showModal();
+    }
+  });
   root.querySelector('[role="option"][aria-selected="true"]')?.scrollIntoView({ block: "nearest" });
 }
 

@@ -23,6 +23,7 @@ export interface AppEvent {
   name?: string;
   value?: string;
   key?: string;
+  continues?: boolean;
   files?: { path: string; size: number }[];
 }
 

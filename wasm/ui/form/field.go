@@ -131,7 +131,7 @@ func (b *builder) loadSwitch(s section) g.Node {
 	}
 	starts := map[string]string{"concurrency": "16", "rate": "4", "batch": "64"}
 	return widget.Segmented("Kind of load", b.loadKind(), choices, func(name string) widget.Action {
-		return widget.Set(name, cmp.Or(b.p.Get(name), starts[name]))
+		return widget.Set(name, cmp.Or(b.p.Last(name), starts[name]))
 	})
 }
 

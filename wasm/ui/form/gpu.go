@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -83,7 +84,7 @@ func editGPU(p *ui.Page, e ui.Event) {
 	case e.Value != gpu.CustomID:
 		p.Set("gpu", e.Value)
 	case !strings.HasPrefix(p.Get("gpu"), "{"):
-		p.Set("gpu", customFrom(p))
+		p.Set("gpu", cmp.Or(p.Last("gpu"), customFrom(p)))
 	}
 }
 

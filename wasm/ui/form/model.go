@@ -177,7 +177,7 @@ func (d *modelEditor) resize(p *ui.Page, key, text string) {
 		return
 	}
 	d.failed, d.made = "", string(m.Config())
-	p.Set("model", d.made)
+	p.Set("model", d.made, "weights", p.Get("weights"), "kv_cache", p.Get("kv_cache")) // It is still the same checkpoint.
 }
 
 func (d *modelEditor) resizing(p *ui.Page) bool { return d.base != nil && d.made == p.Get("model") }

@@ -11,6 +11,7 @@ import (
 
 // Chips is a row of choices of which any may be on. The input's Value lists
 // those that are, with commas between, and each chip sets the list that it leaves.
+// The last one stays on, since an empty list would stand for the default.
 func (in Input) Chips(choices []Choice) g.Node {
 	on := strings.FieldsFunc(in.Value, func(r rune) bool { return r == ',' })
 	for _, value := range on {
@@ -24,8 +25,11 @@ func (in Input) Chips(choices []Choice) g.Node {
 		if !pressed {
 			next = append(next, c.Value)
 		}
-		return h.Button(h.Type("button"), h.Class("chip"), h.Data("key", c.Value), h.Aria("pressed", strconv.FormatBool(pressed)),
-			Set(in.Name, strings.Join(next, ",")), g.Text(c.text()))
+		var action g.Node = Set(in.Name, strings.Join(next, ","))
+		if len(next) == 0 {
+			action = g.Group{Set(), h.Aria("disabled", "true"), Tip("Switch another on first.")}
+		}
+		return h.Button(h.Type("button"), h.Class("chip"), h.Data("key", c.Value), h.Aria("pressed", strconv.FormatBool(pressed)), action, g.Text(c.text()))
 	})
 	return g.Group{
 		Box("field wide", h.Data("key", in.Name+"-chips"), h.Role("group"), h.Aria("label", in.Label),

@@ -110,5 +110,5 @@ func (in Input) typing() g.Node {
 }
 
 func (in Input) problem() g.Node {
-	return g.If(in.Problem != nil, Box("problem wide", h.ID(in.id()+"-problem"), in.Problem))
+	return g.If(in.Problem != nil, Box("problem wide", h.ID(in.id()+"-problem"), h.Data("for", in.id()), in.Problem))
 }
