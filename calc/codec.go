@@ -1,15 +1,12 @@
 package calc
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/ridgepoint/ridgepoint/internal/jsontext"
 )
 
 // Changes lists the fields that are set, in the order of [Fields].
@@ -23,40 +20,11 @@ func (s Scenario) Changes() (changes []Change) {
 }
 
 // MarshalJSON writes the fields that are set.
-func (s Scenario) MarshalJSON() ([]byte, error) {
-	var members []string
-	for i := range fields {
-		f := &fields[i]
-		text := f.get(&s)
-		if text == "" {
-			continue
-		}
-		if literal := f.Numeric() || f.Kind == Switch || (f.Kind == Object && isObject(text)); !literal || !json.Valid([]byte(text)) {
-			quoted, _ := json.Marshal(text) // A string always encodes.
-			text = string(quoted)
-		}
-		members = append(members, `"`+f.Name+`":`+text)
-	}
-	return []byte("{" + strings.Join(members, ",") + "}"), nil
-}
+func (s Scenario) MarshalJSON() ([]byte, error) { return Request{Scenario: &s}.MarshalJSON() }
 
 // UnmarshalJSON sets the fields that an object names, and leaves the others.
 // A null restores a default, and an unknown name is an error.
-func (s *Scenario) UnmarshalJSON(data []byte) error {
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(data, &members); err != nil {
-		if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return errors.New(`a scenario is a JSON object, such as {"model": "llama-3.1-8b"}`)
-		}
-		return fmt.Errorf("a scenario is a JSON object: %w", err)
-	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if err := s.Set(name, jsontext.Text(members[name])); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (s *Scenario) UnmarshalJSON(data []byte) error { return Request{Scenario: s}.UnmarshalJSON(data) }
 
 // Fragment writes the scenario as the part of a link after its "#".
 func (s Scenario) Fragment() string {

@@ -3,6 +3,7 @@ package calc
 import (
 	"slices"
 
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -19,14 +20,14 @@ func Metrics() []Metric { return slices.Clone(metrics) }
 
 // LookupMetric finds a metric by name. Its error suggests the nearest.
 func LookupMetric(name string) (Metric, error) {
-	var names []string
+	var known []string
 	for _, m := range metrics {
-		if m.Name == canonical(name) {
+		if m.Name == names.Canonical(name) {
 			return m, nil
 		}
-		names = append(names, m.Name)
+		known = append(known, m.Name)
 	}
-	return Metric{}, suggest.Unknown("result", name, names)
+	return Metric{}, suggest.Unknown("result", name, known)
 }
 
 var metrics = slices.Concat([]Metric{

@@ -67,7 +67,6 @@ func TestSet(t *testing.T) {
 		{"batch", "-3", "batch: -3 is out of range; use 1 to 1000000000"},
 		{"tp", "1.5", "tp: 1.5 is not a whole number"},
 		{"rate", "NaN", "rate: NaN is out of range; use 0.0001 to 100000"},
-		{"input_tokens", "1,024", `input_tokens: "1,024" is not a number; write digits only, with a point for decimals`},
 		{"input_tokens", "16K", "input_tokens: 16K could be 16000 or 16384; write the one that you mean"},
 		{"engine", "vlm", `engine: unknown value "vlm"; did you mean "vllm"? (choices: vllm, sglang, trtllm)`},
 		{"imput_tokens", "1", `unknown field "imput_tokens"; did you mean "input_tokens"?`},

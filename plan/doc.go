@@ -4,7 +4,7 @@
 //   - A [Goal] searches for the cheapest set-up that meets latency targets.
 //   - [Suggest] finds the changes that help one scenario most.
 //
-// A Sweep or a Goal is a scenario with a few more [Option] names. Flags, links
+// A Sweep or a Goal is a scenario with a few more names, a [calc.Request]. Flags, links
 // and JSON all give it as one flat set of names and values.
 //
 // Long work is an iterator, Steps, that makes one prediction at a time and

@@ -14,6 +14,8 @@ import (
 // MaxGPUs is the most GPUs that a plan may use.
 const MaxGPUs = 65_536
 
+const maxTargetMs = 1e10
+
 // A Goal is what a deployment must do. The zero Goal is valid. [GoalOptions]
 // describes each part.
 type Goal struct {
@@ -40,56 +42,65 @@ func (g *Goal) HasTotal() bool {
 // SearchedFields names the fields that the planner chooses unless they are set.
 func SearchedFields() []string { return []string{"gpu", "tp", "pp", "ep", "max_batch_tokens"} }
 
-var goalOptions = options[Goal]{
-	func(g *Goal) *calc.Scenario { return &g.Scenario },
-	[]option[Goal]{
-		{Option{Name: "max_tpot_ms", Placeholder: "MS", Label: "Per token", Unit: "ms",
-			Help: "The longest time per output token (TPOT) to accept."},
-			func(g *Goal) any { return &g.MaxTPOTMs }},
-		{Option{Name: "max_ttft_ms", Placeholder: "MS", Label: "First token", Unit: "ms",
-			Help: "The longest time to first token (TTFT) to accept; by default 2 s, and 0.5 ms more for each prompt token."},
-			func(g *Goal) any { return &g.MaxTTFTMs }},
-		{Option{Name: "max_e2e_ms", Placeholder: "MS", Label: "End to end", Unit: "ms",
-			Help: "The longest time for a whole answer to accept."},
-			func(g *Goal) any { return &g.MaxE2EMs }},
-		{Option{Name: "percentile", Placeholder: "50|90|99", Label: "Met by",
-			Help: "50, 90 or 99: the per cent of requests that must meet the targets. By default their mean must."},
-			func(g *Goal) any { return &g.Percentile }},
-		{Option{Name: "cautious", Label: "Leave room for error",
-			Help: "Meet the targets even at the slow end of the prediction's range."},
-			func(g *Goal) any { return &g.Cautious }},
-		{Option{Name: "max_gpus", Placeholder: "N", Label: "GPU budget", Unit: "GPUs",
-			Help: "The most GPUs to use, in all replicas together."},
-			func(g *Goal) any { return &g.MaxGPUs }},
-		{Option{Name: "gpu_choices", Placeholder: "LIST", Label: "GPUs to try",
-			Help: `GPU ids with commas between, or "all"; by default the one in gpu, or else those whose kernels were measured.`},
-			func(g *Goal) any { return &g.GPUChoices }},
-		{Option{Name: "weights_choices", Placeholder: "LIST", Label: "Weights to try",
-			Help: "Precisions that you accept, such as bf16,fp8; by default only that of weights. Output quality is not modelled."},
-			func(g *Goal) any { return &g.WeightsChoices }},
-		{Option{Name: "kv_cache_choices", Placeholder: "LIST", Label: "KV caches to try",
-			Help: "The same for the KV cache."},
-			func(g *Goal) any { return &g.KVCacheChoices }},
-		{Option{Name: "prices", Placeholder: "LIST", Label: "Prices", Unit: "$/GPU-hour",
-			Help: "Your own prices for an hour of one GPU, such as h100-sxm=2.1,b200=4.9."},
-			func(g *Goal) any { return &g.Prices }},
-	},
+func (g *Goal) request() calc.Request {
+	return calc.Request{Scenario: &g.Scenario, Options: []calc.Option{
+		{Variable: &g.MaxTPOTMs, Field: calc.Field{
+			Name: "max_tpot_ms", Placeholder: "MS", Label: "Per token", Unit: "ms", Kind: calc.Number, Max: maxTargetMs,
+			Help: "The longest time per output token (TPOT) to accept.",
+		}},
+		{Variable: &g.MaxTTFTMs, Field: calc.Field{
+			Name: "max_ttft_ms", Placeholder: "MS", Label: "First token", Unit: "ms", Kind: calc.Number, Max: maxTargetMs,
+			Help: "The longest time to first token (TTFT) to accept; by default 2 s, and 0.5 ms more for each prompt token.",
+		}},
+		{Variable: &g.MaxE2EMs, Field: calc.Field{
+			Name: "max_e2e_ms", Placeholder: "MS", Label: "End to end", Unit: "ms", Kind: calc.Number, Max: maxTargetMs,
+			Help: "The longest time for a whole answer to accept.",
+		}},
+		{Variable: &g.Percentile, Field: calc.Field{
+			Name: "percentile", Placeholder: "50|90|99", Label: "Met by", Kind: calc.Integer, Choices: []string{"50", "90", "99"},
+			Help: "50, 90 or 99: the per cent of requests that must meet the targets. By default their mean must.",
+		}},
+		{Variable: &g.Cautious, Field: calc.Field{
+			Name: "cautious", Label: "Leave room for error", Kind: calc.Switch,
+			Help: "Meet the targets even at the slow end of the prediction's range.",
+		}},
+		{Variable: &g.MaxGPUs, Field: calc.Field{
+			Name: "max_gpus", Placeholder: "N", Label: "GPU budget", Unit: "GPUs", Kind: calc.Integer, Max: MaxGPUs,
+			Help: "The most GPUs to use, in all replicas together.",
+		}},
+		{Variable: &g.GPUChoices, Field: calc.Field{
+			Name: "gpu_choices", Placeholder: "LIST", Label: "GPUs to try", Kind: calc.List,
+			Help: `GPU ids with commas between, or "all"; by default the one in gpu, or else those whose kernels were measured.`,
+		}},
+		{Variable: &g.WeightsChoices, Field: calc.Field{
+			Name: "weights_choices", Placeholder: "LIST", Label: "Weights to try", Kind: calc.List,
+			Help: "Precisions that you accept, such as bf16,fp8; by default only that of weights. Output quality is not modelled.",
+		}},
+		{Variable: &g.KVCacheChoices, Field: calc.Field{
+			Name: "kv_cache_choices", Placeholder: "LIST", Label: "KV caches to try", Kind: calc.List,
+			Help: "The same for the KV cache.",
+		}},
+		{Variable: &g.Prices, Field: calc.Field{
+			Name: "prices", Placeholder: "LIST", Label: "Prices", Unit: "$/GPU-hour", Kind: calc.List,
+			Help: "Your own prices for an hour of one GPU, such as h100-sxm=2.1,b200=4.9.",
+		}},
+	}}
 }
 
 // GoalOptions lists the names that a [Goal] adds to a scenario's.
-func GoalOptions() []Option { return goalOptions.describe() }
+func GoalOptions() []calc.Field { return new(Goal).request().Fields() }
 
 // Set reads text into an option or a field of the scenario, as [calc.Scenario.Set] does.
-func (g *Goal) Set(name, text string) error { return goalOptions.set(g, name, text) }
+func (g *Goal) Set(name, text string) error { return g.request().Set(name, text) }
 
 // Changes lists the options that are set, without the scenario's fields.
-func (g Goal) Changes() []calc.Change { return goalOptions.changes(&g) }
+func (g Goal) Changes() []calc.Change { return g.request().Changes() }
 
 // MarshalJSON writes one flat object of the fields and options that are set.
-func (g Goal) MarshalJSON() ([]byte, error) { return goalOptions.marshal(&g) }
+func (g Goal) MarshalJSON() ([]byte, error) { return g.request().MarshalJSON() }
 
 // UnmarshalJSON reads such an object. A list may be an array or text.
-func (g *Goal) UnmarshalJSON(data []byte) error { return goalOptions.unmarshal(g, data) }
+func (g *Goal) UnmarshalJSON(data []byte) error { return g.request().UnmarshalJSON(data) }
 
 // Prices are dollars for an hour of one GPU, by its id.
 type Prices map[string]float64
@@ -103,9 +114,10 @@ func (p Prices) String() string {
 	return strings.Join(items, ",")
 }
 
-func (p *Prices) parse(text string) error {
+// Set reads what [Prices.String] writes.
+func (p *Prices) Set(text string) error {
 	var prices Prices
-	for _, item := range splitList(text) {
+	for _, item := range calc.SplitList(text) {
 		id, usd, _ := strings.Cut(item, "=")
 		g, err := gpu.Lookup(id)
 		if id == gpu.CustomID {

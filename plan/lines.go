@@ -22,7 +22,8 @@ func (p Pins) String() string {
 	return strings.Join(texts, ";")
 }
 
-func (p *Pins) parse(text string) error {
+// Set reads what [Pins.String] writes.
+func (p *Pins) Set(text string) error {
 	var pins Pins
 	for item := range strings.SplitSeq(text, ";") {
 		pin, err := calc.ParseFragment(strings.Join(strings.Fields(item), "&"))
@@ -145,7 +146,7 @@ func textsOf(field calc.Field, list string) (texts []string, err error) {
 			texts = append(texts, numberText(x))
 		}
 	} else {
-		texts = splitList(list)
+		texts = calc.SplitList(list)
 	}
 	if err == nil && len(texts) == 0 {
 		err = errors.New("give the values of " + field.Name + " to compare, with commas between them")

@@ -68,8 +68,8 @@ type findings struct {
 
 // Start checks the goal and returns its search, not yet begun. Its error is a [*calc.FieldError].
 func (g Goal) Start(c *calc.Calculator) (*Search, error) {
-	if g.MaxGPUs < 0 || g.MaxGPUs > MaxGPUs {
-		return nil, blamef("max_gpus", "%d is out of range; use 1 to %d", g.MaxGPUs, MaxGPUs)
+	if err := g.request().Check(); err != nil {
+		return nil, err
 	}
 	valid := g.Scenario
 	valid.TP = cmp.Or(valid.TP, valid.EP)
@@ -82,9 +82,7 @@ func (g Goal) Start(c *calc.Calculator) (*Search, error) {
 	}
 	s := &Search{goal: g, calculator: c}
 	s.model, _ = c.Model(full) // Resolve has read it.
-	if s.targets, err = g.targets(full); err != nil {
-		return nil, err
-	}
+	s.targets = g.targets(full)
 	if s.stocks, err = g.stocks(c); err != nil {
 		return nil, err
 	}

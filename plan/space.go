@@ -71,7 +71,7 @@ func (g *Goal) pricedGPUs(c *calc.Calculator) (list []calc.Scenario, err error) 
 		return nil, blamef("gpu_hour_usd", "name the GPU that has this price, or give prices such as h100-sxm=2.1,b200=4.9")
 	}
 	var prices Prices
-	if err := prices.parse(g.Prices.String()); err != nil {
+	if err := prices.Set(g.Prices.String()); err != nil {
 		return nil, blame("prices", err)
 	}
 	for _, id := range ids {

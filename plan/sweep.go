@@ -18,47 +18,53 @@ type Sweep struct {
 	X, Y         string
 }
 
-var sweepOptions = options[Sweep]{
-	func(s *Sweep) *calc.Scenario { return &s.Scenario },
-	[]option[Sweep]{
-		{Option{Name: "vary", Placeholder: "FIELD", Label: "Vary",
-			Help: "The numeric field to vary; by default the load."},
-			func(s *Sweep) any { return &s.Vary }},
-		{Option{Name: "values", Placeholder: "LIST", Label: "Values",
-			Help: "Its values: a list (1,8,64), even steps (512:4096:512) or doubling (1:256:x2)."},
-			func(s *Sweep) any { return &s.Values }},
-		{Option{Name: "by", Placeholder: "FIELD", Label: "Compare",
-			Help: "A second field, with a line for each of its values."},
-			func(s *Sweep) any { return &s.By }},
-		{Option{Name: "by_values", Placeholder: "LIST", Label: "Lines",
-			Help: "The values of that field, such as h100-sxm,h200-sxm."},
-			func(s *Sweep) any { return &s.ByValues }},
-		{Option{Name: "pins", Placeholder: "SET-UPS", Label: "Pinned",
-			Help: `Set-ups with a line each, such as "gpu=h100-sxm tp=8; gpu=h200-sxm tp=4".`},
-			func(s *Sweep) any { return &s.Pins }},
-		{Option{Name: "y", Placeholder: "RESULT", Label: "Plot",
-			Help: "The result to plot; by default tpot_ms."},
-			func(s *Sweep) any { return &s.Y }},
-		{Option{Name: "x", Placeholder: "RESULT", Label: "Against",
-			Help: "A result to plot it against, in place of the varied field."},
-			func(s *Sweep) any { return &s.X }},
-	},
+func (s *Sweep) request() calc.Request {
+	return calc.Request{Scenario: &s.Scenario, Options: []calc.Option{
+		{Variable: &s.Vary, Field: calc.Field{
+			Name: "vary", Placeholder: "FIELD", Label: "Vary", Kind: calc.Text,
+			Help: "The numeric field to vary; by default the load.",
+		}},
+		{Variable: &s.Values, Field: calc.Field{
+			Name: "values", Placeholder: "LIST", Label: "Values", Kind: calc.List,
+			Help: "Its values: a list (1,8,64), even steps (512:4096:512) or doubling (1:256:x2).",
+		}},
+		{Variable: &s.By, Field: calc.Field{
+			Name: "by", Placeholder: "FIELD", Label: "Compare", Kind: calc.Text,
+			Help: "A second field, with a line for each of its values.",
+		}},
+		{Variable: &s.ByValues, Field: calc.Field{
+			Name: "by_values", Placeholder: "LIST", Label: "Lines", Kind: calc.List,
+			Help: "The values of that field, such as h100-sxm,h200-sxm.",
+		}},
+		{Variable: &s.Pins, Field: calc.Field{
+			Name: "pins", Placeholder: "SET-UPS", Label: "Pinned", Kind: calc.List,
+			Help: `Set-ups with a line each, such as "gpu=h100-sxm tp=8; gpu=h200-sxm tp=4".`,
+		}},
+		{Variable: &s.Y, Field: calc.Field{
+			Name: "y", Placeholder: "RESULT", Label: "Plot", Kind: calc.Text,
+			Help: "The result to plot; by default tpot_ms.",
+		}},
+		{Variable: &s.X, Field: calc.Field{
+			Name: "x", Placeholder: "RESULT", Label: "Against", Kind: calc.Text,
+			Help: "A result to plot it against, in place of the varied field.",
+		}},
+	}}
 }
 
 // SweepOptions lists the names that a [Sweep] adds to a scenario's.
-func SweepOptions() []Option { return sweepOptions.describe() }
+func SweepOptions() []calc.Field { return new(Sweep).request().Fields() }
 
 // Set reads text into an option or a field of the scenario, as [calc.Scenario.Set] does.
-func (s *Sweep) Set(name, text string) error { return sweepOptions.set(s, name, text) }
+func (s *Sweep) Set(name, text string) error { return s.request().Set(name, text) }
 
 // Changes lists the options that are set, without the scenario's fields.
-func (s Sweep) Changes() []calc.Change { return sweepOptions.changes(&s) }
+func (s Sweep) Changes() []calc.Change { return s.request().Changes() }
 
 // MarshalJSON writes one flat object of the fields and options that are set.
-func (s Sweep) MarshalJSON() ([]byte, error) { return sweepOptions.marshal(&s) }
+func (s Sweep) MarshalJSON() ([]byte, error) { return s.request().MarshalJSON() }
 
 // UnmarshalJSON reads such an object. A list may be an array or text.
-func (s *Sweep) UnmarshalJSON(data []byte) error { return sweepOptions.unmarshal(s, data) }
+func (s *Sweep) UnmarshalJSON(data []byte) error { return s.request().UnmarshalJSON(data) }
 
 // Resolved returns the sweep with the defaults of Vary, Values and Y filled in.
 func (s Sweep) Resolved() Sweep {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -57,10 +56,7 @@ type target struct {
 	figure, mean calc.Metric
 }
 
-func (g *Goal) targets(full calc.Scenario) (targets []target, err error) {
-	if !slices.Contains([]int{0, 50, 90, 99}, g.Percentile) {
-		return nil, blamef("percentile", "use 50, 90 or 99, or leave it empty for the mean")
-	}
+func (g *Goal) targets(full calc.Scenario) (targets []target) {
 	var assumedWaitMs float64
 	if g.MaxTTFTMs == 0 && g.MaxE2EMs == 0 && full.Batch == 0 {
 		assumedWaitMs = usualWaitMs + 100*math.Round(usualWaitPerTokenMs*float64(full.InputTokens-full.CachedTokens)/100)
@@ -69,15 +65,12 @@ func (g *Goal) targets(full calc.Scenario) (targets []target, err error) {
 		name            string
 		stated, assumed float64
 	}{{"tpot", g.MaxTPOTMs, 0}, {"ttft", g.MaxTTFTMs, assumedWaitMs}, {"e2e", g.MaxE2EMs, 0}} {
-		if t.stated < 0 || math.IsNaN(t.stated) || math.IsInf(t.stated, 0) {
-			return nil, blamef("max_"+t.name+"_ms", "a target is a time above 0 ms")
-		}
 		if limit := cmp.Or(t.stated, t.assumed); limit > 0 {
 			name := latencyName(t.name, g.Percentile)
 			targets = append(targets, target{Target{name, limit, t.stated == 0}, metric(name), metric(t.name + "_ms")})
 		}
 	}
-	return targets, nil
+	return targets
 }
 
 func latencyName(latency string, percentile int) string {

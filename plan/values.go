@@ -89,7 +89,7 @@ func rounded(x float64, digits int) float64 {
 // numbersOf reads a list of numbers and ranges for a numeric field, and
 // returns each value once, in rising order.
 func numbersOf(field calc.Field, text string) (numbers []float64, err error) {
-	for _, item := range splitList(text) {
+	for _, item := range calc.SplitList(text) {
 		more, err := itemNumbers(field, item)
 		if err != nil {
 			return nil, err

@@ -7,11 +7,10 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/plan"
 )
 
 // options adds a flag for each option of a sweep or a goal.
-func (f *flags) options(section string, options []plan.Option) {
+func (f *flags) options(section string, options []calc.Field) {
 	for _, option := range options {
 		f.field(section, option.Name, option.Placeholder, option.Help)
 	}

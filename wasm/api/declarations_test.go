@@ -74,12 +74,12 @@ func (d *declarations) scenario() {
 }
 
 // request declares a scenario with options, each of which is a field of the struct.
-func (d *declarations) request(name string, of reflect.Type, options []plan.Option) {
+func (d *declarations) request(name string, of reflect.Type, options []calc.Field) {
 	fmt.Fprintf(d, "\nexport interface %s extends Scenario {\n", name)
 	for _, option := range options {
 		field, _ := of.FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, strings.ReplaceAll(option.Name, "_", "")) })
 		kind := d.typeOf(field.Type)
-		if kind == "string" && option.Placeholder == "LIST" {
+		if kind == "string" && option.Kind == calc.List {
 			kind = "string | (string | number)[]"
 		} else if k := field.Type.Kind(); k == reflect.Slice || k == reflect.Map {
 			kind = "string | " + kind

@@ -8,13 +8,12 @@ import (
 	g "maragu.dev/gomponents"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
 // Params ties the options of a sweep or a goal to the view's parameters of the same names.
-type Params []plan.Option
+type Params []calc.Field
 
 // Names lists the options, and then the view's other parameters.
 func (ps Params) Names(others ...string) (names []string) {
@@ -34,7 +33,7 @@ func (ps Params) Read(p *ui.Page, set func(name, text string) error) (err error)
 
 // Input describes the input of an option, with problem if that is its own.
 func (ps Params) Input(p *ui.Page, name string, problem error) widget.Input {
-	option := ps[slices.IndexFunc(ps, func(o plan.Option) bool { return o.Name == name })]
+	option := ps[slices.IndexFunc(ps, func(o calc.Field) bool { return o.Name == name })]
 	return widget.Input{
 		Name: name, Label: option.Label, Unit: option.Unit, Help: option.Help,
 		Value: p.Get(name), Problem: ProblemOf(p, name, problem),
