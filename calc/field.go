@@ -51,9 +51,14 @@ type Field struct {
 	// Placeholder stands for the value in a help text, where the kind says too little.
 	Placeholder string
 
-	in   func(*Scenario) any // a *int, *float64, *bool or *string
-	mean bool                // an integer that may be given with a fraction
+	in        func(*Scenario) any // the variable, as in an [Option]
+	mean      bool                // an integer that may be given with a fraction
+	keepsZero bool                // a zero that is given is held as GivenZero
 }
+
+// GivenZero stands for a zero that the user gave, in a field such as ThinkS
+// that a workload would otherwise fill. As text and in JSON it is 0.
+const GivenZero = -1
 
 // Numeric reports whether the field holds a number.
 func (f *Field) Numeric() bool { return f.Kind == Integer || f.Kind == Number }
@@ -87,7 +92,7 @@ func unknownField(name string, known []Field) error {
 	return &FieldError{Message: suggest.Unknown("field", name, choices).Error()}
 }
 
-func (f *Field) get(s *Scenario) string             { return textOf(f.in(s)) }
+func (f *Field) get(s *Scenario) string             { return f.textOf(f.in(s)) }
 func (f *Field) number(s *Scenario) float64         { return numberOf(f.in(s)) }
 func (f *Field) set(s *Scenario, text string) error { return f.parse(f.in(s), text) }
 func (f *Field) check(s *Scenario) error            { return f.validate(f.in(s)) }

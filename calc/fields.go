@@ -66,6 +66,11 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.GPUHourUSD },
 	},
 	{
+		Name: "prices", Label: "Prices", Unit: "$/GPU-hour", Section: HardwareSection, Kind: List,
+		Help: "Your own price of each GPU, such as h100-sxm=2.1,b200=4.9. It applies wherever that GPU is used.",
+		in:   func(s *Scenario) any { return &s.Prices },
+	},
+	{
 		Name: "prefill_replicas", Label: "Prefill replicas", Section: DisaggregationSection, Kind: Integer, Max: maxReplicas,
 		Help: "Replicas that only prefill, and send the cache on. The other replicas then only decode.",
 		in:   func(s *Scenario) any { return &s.PrefillReplicas },
@@ -148,7 +153,7 @@ var fields = []Field{
 	{
 		Name: "think_s", Label: "Pause", Unit: "s", Section: WorkloadSection, Kind: Number, Max: 86_400,
 		Help: "A user's mean pause between an answer and the next request.",
-		in:   func(s *Scenario) any { return &s.ThinkS },
+		in:   func(s *Scenario) any { return &s.ThinkS }, keepsZero: true,
 	},
 	{
 		Name: "cached_tokens", Label: "Prefix shared by all", Unit: "tokens", Section: WorkloadSection, Kind: Integer, Max: maxTokens, Default: "0",

@@ -39,7 +39,6 @@ func (c *Calculator) lookUp(u *setup) error {
 		return err
 	}
 	u.Weights = cmp.Or(u.Weights, m.ServedWeights())
-	u.GPUHourUSD = cmp.Or(u.GPUHourUSD, PriceOf(u.gpu.ID).GPUHourUSD)
 	u.spec.Model, u.spec.Tables, u.spec.Weights = m, c.TablesOf(u.gpu), u.Weights
 	return nil
 }

@@ -50,3 +50,16 @@ func TestAnOptionIsReadAsAFieldIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAZeroThatIsGivenDiffersFromNone(t *testing.T) {
+	s, err := ParseFragment("think_s=0")
+	if text, _ := json.Marshal(s); err != nil || s.ThinkS != GivenZero || s.Fragment() != "think_s=0" || string(text) != `{"think_s":0}` {
+		t.Errorf("%v: %g is written as %s", err, s.ThinkS, text)
+	}
+	if _, err := Predict(s); err != nil {
+		t.Error(err)
+	}
+	if err := s.Set("think_s", "-1"); err == nil {
+		t.Error("a negative pause was taken")
+	}
+}

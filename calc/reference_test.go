@@ -14,7 +14,7 @@ func fieldsTable() string {
 	var table strings.Builder
 	table.WriteString("| Field | Values | Default | Meaning |\n| --- | --- | --- | --- |\n")
 	for _, f := range fields {
-		values := map[Kind]string{Switch: "true, false", Text: "text", Object: "see below", Choice: strings.Join(f.Choices, ", ")}[f.Kind]
+		values := map[Kind]string{Switch: "true, false", Text: "text", List: "list", Object: "see below", Choice: strings.Join(f.Choices, ", ")}[f.Kind]
 		if f.Numeric() {
 			values = formatNumber(f.Min) + " to " + formatNumber(f.Max)
 		}

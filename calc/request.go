@@ -61,7 +61,7 @@ func (r Request) Set(name, text string) error {
 // Changes lists the options that are set, without the scenario's fields.
 func (r Request) Changes() (changes []Change) {
 	for i := range r.Options {
-		if text := textOf(r.Options[i].Variable); text != "" {
+		if text := r.Options[i].textOf(r.Options[i].Variable); text != "" {
 			changes = append(changes, Change{r.Options[i].Name, text})
 		}
 	}
@@ -95,7 +95,7 @@ func (r Request) MarshalJSON() ([]byte, error) {
 }
 
 func (f *Field) appendMember(members []string, variable any) []string {
-	text := textOf(variable)
+	text := f.textOf(variable)
 	if text == "" {
 		return members
 	}

@@ -19,6 +19,8 @@ type setup struct {
 	calibration Calibration // the neutral one where none applies
 	calibrated  bool
 
+	priceAssumed bool
+
 	role    engine.Role
 	prefill *setup // the other pool, where this one only decodes
 
@@ -80,7 +82,7 @@ func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 		WhatIf: roofline.WhatIf{AttentionRank: u.AttentionRank, MatmulSpeed: u.MatmulSpeed, LaunchUs: u.LaunchOverheadUs},
 	}
 	for _, step := range []func(*setup) error{
-		c.lookUp, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, (*setup).startEngine, c.calibrate,
+		c.lookUp, (*setup).price, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, (*setup).startEngine, c.calibrate,
 	} {
 		if err := step(u); err != nil {
 			return u, err

@@ -76,6 +76,7 @@ type Result struct {
 	// Costs are absent where the GPU has no price.
 	USDPerHour          float64 `json:"usd_per_hour,omitempty"`
 	USDPerMillionTokens float64 `json:"usd_per_million_tokens,omitempty"`
+	PriceAssumed        bool    `json:"price_assumed,omitempty"` // the user gave none
 
 	// These two are present where there is a set-up time.
 	FirstRequestMs float64 `json:"first_request_ms,omitempty"`
@@ -123,7 +124,7 @@ func (e *estimate) result() Result {
 		KVCapacityTokens: int(e.sequences(e.tightest) * float64(e.MaxModelLen)),
 		KVUsed:           min(1-(e.server.Cache.Bytes-p.PeakCacheBytes)/(e.tightest.CacheGiB*roofline.GiB), 1),
 
-		USDPerHour: e.GPUHourUSD * float64(gpus),
+		USDPerHour: e.GPUHourUSD * float64(gpus), PriceAssumed: e.priceAssumed,
 		Bound:      e.deployment.Bottleneck(e.typicalStep()).Bound,
 		Overloaded: p.Overloaded, KVFull: p.CacheFull, SeqsFull: p.SeqsFull, Calibrated: e.calibrated,
 	}

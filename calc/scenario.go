@@ -61,6 +61,7 @@ type Scenario struct {
 	MaxModelLen             int
 
 	GPUHourUSD float64
+	Prices     Prices
 
 	AttentionRank    int
 	MatmulSpeed      float64

@@ -18,8 +18,8 @@ type Value interface {
 	Set(text string) error
 }
 
-// textOf writes a field's variable as text, which is empty for the default.
-func textOf(variable any) string {
+// textOf writes the field's variable as text, which is empty for the default.
+func (f *Field) textOf(variable any) string {
 	switch value := variable.(type) {
 	case *string:
 		return *value
@@ -31,7 +31,7 @@ func textOf(variable any) string {
 		}
 	case *int, *float64:
 		if x := numberOf(variable); x != 0 {
-			return formatNumber(x)
+			return formatNumber(f.given(x))
 		}
 	case Value:
 		return value.String()
@@ -60,16 +60,33 @@ func (f *Field) parse(variable any, text string) error {
 	case *bool:
 		return assign(value, text, f.parseSwitch)
 	case *float64:
-		return assign(value, text, f.ParseNumber)
+		return assign(value, text, f.parseHeld)
 	case *int:
 		return assign(value, text, func(text string) (int, error) {
-			x, err := f.ParseNumber(text)
+			x, err := f.parseHeld(text)
 			return int(math.Round(x)), err
 		})
 	case Value:
 		return blame(f.Name, value.Set(text))
 	}
 	return nil
+}
+
+// parseHeld reads a number as the variable holds it.
+func (f *Field) parseHeld(text string) (float64, error) {
+	x, err := f.ParseNumber(text)
+	if f.keepsZero && x == 0 {
+		return GivenZero, err
+	}
+	return x, err
+}
+
+// given is the number that a variable's value stands for.
+func (f *Field) given(held float64) float64 {
+	if f.keepsZero && held == GivenZero {
+		return 0
+	}
+	return held
 }
 
 func assign[T any](to *T, text string, parse func(string) (T, error)) (err error) {
@@ -125,10 +142,10 @@ func (f *Field) checkChoice(text string) error {
 // validate checks a variable that a Go program may have set directly.
 func (f *Field) validate(variable any) error {
 	if x := numberOf(variable); x != 0 {
-		return f.checkRange(x)
+		return f.checkRange(f.given(x))
 	}
-	if f.Kind == Choice && textOf(variable) != "" {
-		return f.checkChoice(textOf(variable))
+	if f.Kind == Choice && f.textOf(variable) != "" {
+		return f.checkChoice(f.textOf(variable))
 	}
 	return nil
 }

@@ -1,15 +1,6 @@
 package plan
 
-import (
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/gpu"
-)
+import "github.com/ridgepoint/ridgepoint/calc"
 
 // MaxGPUs is the most GPUs that a plan may use.
 const MaxGPUs = 65_536
@@ -30,7 +21,6 @@ type Goal struct {
 
 	MaxGPUs                                    int
 	GPUChoices, WeightsChoices, KVCacheChoices []string
-	Prices                                     Prices
 }
 
 // HasTotal reports whether the goal has a load to serve. Its offers are then
@@ -80,10 +70,6 @@ func (g *Goal) request() calc.Request {
 			Name: "kv_cache_choices", Placeholder: "LIST", Label: "KV caches to try", Kind: calc.List,
 			Help: "The same for the KV cache.",
 		}},
-		{Variable: &g.Prices, Field: calc.Field{
-			Name: "prices", Placeholder: "LIST", Label: "Prices", Unit: "$/GPU-hour", Kind: calc.List,
-			Help: "Your own prices for an hour of one GPU, such as h100-sxm=2.1,b200=4.9.",
-		}},
 	}}
 }
 
@@ -101,42 +87,3 @@ func (g Goal) MarshalJSON() ([]byte, error) { return g.request().MarshalJSON() }
 
 // UnmarshalJSON reads such an object. A list may be an array or text.
 func (g *Goal) UnmarshalJSON(data []byte) error { return g.request().UnmarshalJSON(data) }
-
-// Prices are dollars for an hour of one GPU, by its id.
-type Prices map[string]float64
-
-// String writes the prices as "b200=4.9,h100-sxm=2.1".
-func (p Prices) String() string {
-	var items []string
-	for _, id := range slices.Sorted(maps.Keys(p)) {
-		items = append(items, id+"="+numberText(p[id]))
-	}
-	return strings.Join(items, ",")
-}
-
-// Set reads what [Prices.String] writes.
-func (p *Prices) Set(text string) error {
-	var prices Prices
-	for _, item := range calc.SplitList(text) {
-		id, usd, _ := strings.Cut(item, "=")
-		g, err := gpu.Lookup(id)
-		if id == gpu.CustomID {
-			g.ID = id
-		} else if err != nil {
-			return err
-		}
-		var priced calc.Scenario
-		if err := priced.Set("gpu_hour_usd", usd); err != nil {
-			return errors.New(strings.Replace(err.Error(), "gpu_hour_usd", g.ID, 1))
-		}
-		if priced.GPUHourUSD == 0 {
-			return fmt.Errorf("write a price as %s=2.5", g.ID)
-		}
-		if prices == nil {
-			prices = Prices{}
-		}
-		prices[g.ID] = priced.GPUHourUSD
-	}
-	*p = prices
-	return nil
-}

@@ -122,7 +122,7 @@ func TestBadGoals(t *testing.T) {
 		{`{"max_gpus": 65537}`, "max_gpus", "to 65536"},
 		{`{"max_gpus": 2, "tp": 4}`, "max_gpus", "already has 4"},
 		{`{"tp": 3}`, "tp", "does not divide"},
-		{`{"gpu_choices": ["h100"]}`, "gpu", `did you mean "h100-sxm"`},
+		{`{"gpu_choices": ["h100-sxn"]}`, "gpu", `did you mean "h100-sxm"`},
 		{`{"gpu_choices": "h100-sxm,rtx-4070-laptop"}`, "prices", "no price"},
 		{`{"weights_choices": "fp7"}`, "weights_choices", "fp7"},
 		{`{"prices": {"h100-sxm": -1}}`, "prices", "out of range"},
@@ -166,7 +166,7 @@ func TestAGoalKeepsItsForm(t *testing.T) {
 		t.Errorf("JSON: %s, %v", got, err)
 	}
 	const want = "max_tpot_ms 40 and max_ttft_ms 500 and max_e2e_ms 9000 and percentile 99 and cautious true and max_gpus 16 and " +
-		"gpu_choices b200,l4 and weights_choices bf16,fp8 and kv_cache_choices fp8 and prices b200=4.9,l4=0.4"
+		"gpu_choices b200,l4 and weights_choices bf16,fp8 and kv_cache_choices fp8"
 	if got := calc.Fix(goal.Changes()).String(); got != want {
 		t.Errorf("text: %s", got)
 	}

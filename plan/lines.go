@@ -48,7 +48,7 @@ func Pin(c *calc.Calculator, s calc.Scenario) calc.Scenario {
 		Weights: full.Weights, KVCache: full.KVCache, TP: full.TP, PP: full.PP, EP: full.EP,
 	}
 	for _, field := range calc.Fields() {
-		if text := s.Get(field.Name); text != "" && field.Section != calc.WorkloadSection && field.Section != calc.LoadSection {
+		if text := s.Get(field.Name); text != "" && field.Section != calc.WorkloadSection && field.Section != calc.LoadSection && field.Name != "prices" {
 			_ = pin.Set(field.Name, text) // It came from a scenario.
 		}
 	}

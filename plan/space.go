@@ -30,8 +30,9 @@ func (g Goal) GPUs() (ids []string) {
 	if !all && (len(g.GPUChoices) > 0 || g.Scenario.GPU != "") {
 		return distinctOr(g.GPUChoices, g.Scenario.GPU)
 	}
+	prices, _ := g.Scenario.Prices.Table() // Start reports a bad one.
 	for _, chip := range gpu.All() {
-		if (all || chip.Measured()) && cmp.Or(g.Prices[chip.ID], calc.PriceOf(chip.ID).GPUHourUSD) > 0 {
+		if (all || chip.Measured()) && cmp.Or(prices[chip.ID], calc.PriceOf(chip.ID).GPUHourUSD) > 0 {
 			ids = append(ids, chip.ID)
 		}
 	}
@@ -70,13 +71,13 @@ func (g *Goal) pricedGPUs(c *calc.Calculator) (list []calc.Scenario, err error) 
 	if base.GPUHourUSD > 0 && base.GPU == "" && len(ids) > 1 {
 		return nil, blamef("gpu_hour_usd", "name the GPU that has this price, or give prices such as h100-sxm=2.1,b200=4.9")
 	}
-	var prices Prices
-	if err := prices.Set(g.Prices.String()); err != nil {
+	prices, err := base.Prices.Table()
+	if err != nil {
 		return nil, blame("prices", err)
 	}
 	for _, id := range ids {
 		s := base
-		s.GPU = id
+		s.GPU, s.Prices = id, ""
 		chip, err := c.GPU(s)
 		if err != nil {
 			return nil, err

@@ -59,6 +59,8 @@ export interface Scenario {
   routing?: "sticky" | "least_loaded" | "round_robin";
   /** What one GPU costs an hour. The default is an assumption: enter your own. */
   gpu_hour_usd?: number;
+  /** Your own price of each GPU, such as h100-sxm=2.1,b200=4.9. It applies wherever that GPU is used. */
+  prices?: string | Record<string, number>;
   /** Replicas that only prefill, and send the cache on. The other replicas then only decode. */
   prefill_replicas?: number;
   /** Tensor parallelism of a prefill replica; by default decode's. */
@@ -183,8 +185,6 @@ export interface Goal extends Scenario {
   weights_choices?: string | string[];
   /** The same for the KV cache. */
   kv_cache_choices?: string | string[];
-  /** Your own prices for an hour of one GPU, such as h100-sxm=2.1,b200=4.9. */
-  prices?: string | Record<string, number>;
 }
 
 export interface Result {
@@ -292,6 +292,7 @@ export interface Result {
   usd_per_hour?: number;
   /** The whole cost, set against output tokens alone. */
   usd_per_million_tokens?: number;
+  price_assumed?: boolean;
   /** The first request's wait, with the set-up time. Given when there is one. */
   first_request_ms?: number;
   /** Output tokens after which the set-up is 1% of all time. */

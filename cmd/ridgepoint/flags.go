@@ -56,7 +56,7 @@ func (f *flags) scenario(except ...string) {
 			continue
 		}
 		placeholder := map[calc.Kind]string{
-			calc.Integer: "N", calc.Number: "X", calc.Text: "TEXT", calc.Object: "NAME|JSON|FILE", calc.Choice: strings.Join(field.Choices, "|"),
+			calc.Integer: "N", calc.Number: "X", calc.Text: "TEXT", calc.List: "LIST", calc.Object: "NAME|JSON|FILE", calc.Choice: strings.Join(field.Choices, "|"),
 		}[field.Kind]
 		help := field.Help
 		if field.Default != "" && field.Kind != calc.Switch {

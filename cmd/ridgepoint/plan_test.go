@@ -62,7 +62,7 @@ func TestPlanAndSweepFailures(t *testing.T) {
 		"plan --max-tpot-ms 40ms":                `max_tpot_ms: "40ms" is not a number`,
 		"plan --model kimi-k2 --max-gpus 1":      "Nothing can run",
 		"plan --concurrency 10 --rate 2":         "keep one",
-		"plan --gpu-choices h100 --format json ": `did you mean "h100-sxm"`,
+		"plan --gpu-choices h100-sxn --format json ": `did you mean "h100-sxm"`,
 	} {
 		got := execute(line, "")
 		if got.status != exitFailed || !strings.Contains(got.err, want) || strings.Contains(line, "json") != strings.HasPrefix(got.out, `{"error":`) {

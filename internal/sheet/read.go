@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ridgepoint/ridgepoint/internal/names"
 )
 
 // maxTitleRows is how far down the header may be.
@@ -30,10 +31,7 @@ type Row struct {
 }
 
 // Name is a column's name in lower case, with _ between its words.
-func Name(header string) string {
-	words := strings.FieldsFunc(header, func(c rune) bool { return unicode.IsSpace(c) || c == '-' || c == '_' })
-	return strings.ToLower(strings.Join(words, "_"))
-}
+func Name(header string) string { return names.Canonical(header) }
 
 // Read parses a CSV file. The header is the row that holds most of the known
 // column names. Numbers in those columns are rewritten as Go reads them; other

@@ -141,7 +141,7 @@ func (b *builder) sections() []section {
 }
 
 func (b *builder) offers(name string) bool {
-	return !slices.Contains(b.omit, name) && b.p.Offers(name)
+	return name != "prices" && !slices.Contains(b.omit, name) && b.p.Offers(name)
 }
 
 // summary says what is set in a closed section.
