@@ -71,8 +71,11 @@ def write(folder: Path, planned: list[Case], times_us: dict[int, float], flag: s
     """Writes a CSV file for each kernel."""
     files: dict[str, list[dict[str, int | str]]] = defaultdict(list)
     for i, time_us in sorted(times_us.items()):
-        result = {"latency_us": f"{time_us:.2f}", "flag": flag, "source": SOURCE}
-        files[planned[i].kernel.__name__].append({**planned[i].columns, **result})
+        name = planned[i].kernel.__name__
+        # The tables describe bursts, so a flag keeps them from following sustained load.
+        sustained = "sustained" if name == "sustained_gemm" else ""
+        result = {"latency_us": f"{time_us:.2f}", "flag": flag or sustained, "source": SOURCE}
+        files[name].append({**planned[i].columns, **result})
     for name, rows in files.items():
         with (folder / f"{name}.csv").open("w", newline="") as file:
             writer = csv.DictWriter(file, fieldnames=list(rows[0]), lineterminator="\n")
@@ -84,6 +87,7 @@ def environment(device: torch.device) -> dict[str, object]:
     """Describes the hardware and the libraries."""
     found: dict[str, object] = {
         "format_version": FORMAT_VERSION,
+        "date": time.strftime("%Y-%m-%d"),
         "device": "cpu",
         "python": platform.python_version(),
         "torch": str(torch.__version__),
@@ -95,16 +99,19 @@ def environment(device: torch.device) -> dict[str, object]:
             "sms": gpu.multi_processor_count,
             "memory_bytes": gpu.total_memory,
             "l2_bytes": gpu.L2_cache_size,
-            "driver": driver_version(),
+            "driver": ask_driver("driver_version"),
+            "power_limit": ask_driver("power.limit"),
+            "max_sm_clock": ask_driver("clocks.max.sm"),
+            "pcie_generation": ask_driver("pcie.link.gen.max"),
             "cuda": torch.version.cuda,
             "cudnn": torch.backends.cudnn.version(),
         }
     return found
 
 
-def driver_version() -> str | None:
+def ask_driver(figure: str) -> str | None:
     """Asks nvidia-smi, where there is one."""
-    command = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    command = ["nvidia-smi", f"--query-gpu={figure}", "--format=csv,noheader"]
     try:
         return subprocess.check_output(command, text=True, timeout=20).partition("\n")[0]
     except (OSError, subprocess.SubprocessError):

@@ -9,32 +9,42 @@ import torch
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from timing import Call, copies_past_l2, median_us
+from timing import Call, copies_past_l2, median_us, random_bf16
 
 BF16_BYTES = 2
+SUSTAINED_S = 2
 
 
 def gemm(device: torch.device, dtype: str, m: int, n: int, k: int) -> float:
     """Multiplies by cold weights. FP8 activations arrive already quantised."""
+    return median_us(device, _products(device, dtype, m, n, k))
+
+
+def sustained_gemm(device: torch.device, dtype: str, m: int, n: int, k: int) -> float:
+    """The same after seconds of such work, when the power limit has lowered the clock."""
+    return median_us(device, _products(device, dtype, m, n, k), after_s=SUSTAINED_S)
+
+
+def _products(device: torch.device, dtype: str, m: int, n: int, k: int) -> list[Call]:
     precision = torch.float8_e4m3fn if dtype == "fp8" else torch.bfloat16
-    x = _random(device, m, k).to(precision)
+    x = random_bf16(device, m, k).to(precision)
     one = torch.ones((), device=device)
 
     def make() -> Call:
-        weight = _random(device, n, k).to(precision)
+        weight = random_bf16(device, n, k).to(precision)
         if dtype == "fp8":
             return lambda: torch._scaled_mm(x, weight.t(), one, one, out_dtype=torch.bfloat16)
         return lambda: functional.linear(x, weight)
 
-    return _rotated_us(device, make, n * k * precision.itemsize)
+    return [make() for _ in range(copies_past_l2(device, n * k * precision.itemsize))]
 
 
 def attention_prefill(
     device: torch.device, batch: int, seq_len: int, heads: int, kv_heads: int, head_dim: int
 ) -> float:
     """Writes the new keys and values to a cache, and attends causally."""
-    query = _random(device, batch, heads, seq_len, head_dim)
-    new = _random(device, 2, batch, kv_heads, seq_len, head_dim)
+    query = random_bf16(device, batch, heads, seq_len, head_dim)
+    new = random_bf16(device, 2, batch, kv_heads, seq_len, head_dim)
 
     def attend(cache: torch.Tensor) -> object:
         cache.copy_(new)
@@ -52,8 +62,8 @@ def attention_decode(
 ) -> float:
     """Appends one token to each sequence's cache, and attends to all of it."""
     # A KV head's query heads go in as one block of rows, as engines' kernels pack them.
-    query = _random(device, batch, kv_heads, heads // kv_heads, head_dim)
-    new = _random(device, 2, batch, kv_heads, head_dim)
+    query = random_bf16(device, batch, kv_heads, heads // kv_heads, head_dim)
+    new = random_bf16(device, 2, batch, kv_heads, head_dim)
 
     def attend(cache: torch.Tensor) -> object:
         cache[:, :, :, -1].copy_(new)
@@ -61,23 +71,9 @@ def attention_decode(
 
     return _fastest_backend_us(
         device,
-        lambda: partial(attend, _random(device, 2, batch, kv_heads, kv_len, head_dim)),
+        lambda: partial(attend, random_bf16(device, 2, batch, kv_heads, kv_len, head_dim)),
         new.numel() * kv_len * BF16_BYTES,
     )
-
-
-def elementwise(device: torch.device, kernel: str, tokens: int, hidden: int) -> float:
-    """Runs RMSNorm, or the SiLU and product of a gated MLP."""
-    weight = _random(device, hidden)
-
-    def make() -> Call:
-        x = _random(device, tokens, hidden)
-        if kernel == "rms_norm":
-            return lambda: functional.rms_norm(x, (hidden,), weight)
-        up = _random(device, tokens, hidden)
-        return lambda: functional.silu(x).mul_(up)
-
-    return _rotated_us(device, make, tokens * hidden * BF16_BYTES)
 
 
 def bandwidth(device: torch.device, bytes: int) -> float:
@@ -86,13 +82,12 @@ def bandwidth(device: torch.device, bytes: int) -> float:
     return median_us(device, [values.sum])
 
 
-def _random(device: torch.device, *shape: int) -> torch.Tensor:
-    """Constant data would draw less power, and so run at a higher clock."""
-    return torch.randn(shape, device=device, dtype=torch.bfloat16)
-
-
-def _rotated_us(device: torch.device, make: Callable[[], Call], size_bytes: int) -> float:
-    return median_us(device, [make() for _ in range(copies_past_l2(device, size_bytes))])
+def transfer(device: torch.device, direction: str, bytes: int) -> float:
+    """Copies between the GPU and pinned host memory, as an offloaded cache does."""
+    host = torch.ones(bytes, dtype=torch.uint8, pin_memory=device.type == "cuda")
+    there = host.to(device, copy=True)
+    source, target = (host, there) if direction == "to_gpu" else (there, host)
+    return median_us(device, [lambda: target.copy_(source, non_blocking=True)])
 
 
 def _fastest_backend_us(device: torch.device, make: Callable[[], Call], size_bytes: int) -> float:
@@ -102,7 +97,8 @@ def _fastest_backend_us(device: torch.device, make: Callable[[], Call], size_byt
         # A backend that lacks this device or shape warns and then raises.
         with contextlib.suppress(RuntimeError), warnings.catch_warnings(), sdpa_kernel(backend):
             warnings.simplefilter("ignore")
-            times_us.append(_rotated_us(device, make, size_bytes))
+            calls = [make() for _ in range(copies_past_l2(device, size_bytes))]
+            times_us.append(median_us(device, calls))
     if not times_us:
         raise RuntimeError("neither FlashAttention nor cuDNN runs this shape")
     return min(times_us)
