@@ -7,11 +7,10 @@ from collections.abc import Callable
 from functools import cache
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from timing import Call, eager_us, median_us, random_bf16
-
-Tensor = torch.Tensor
 
 HEAD_DIM = 128
 FP8_MAX = 448
@@ -57,7 +56,7 @@ FUSED: dict[str, Callable[..., object]] = {
 
 
 def _inputs(device: torch.device, kernel: str, tokens: int, hidden: int) -> list[Tensor]:
-    shapes = {
+    shapes: dict[str, list[tuple[int, ...]]] = {
         "add_rms_norm": [(tokens, hidden), (tokens, hidden), (hidden,)],
         "silu_mul": [(tokens, 2 * hidden)],
         "rotary": [(tokens, hidden), (tokens, HEAD_DIM)],
