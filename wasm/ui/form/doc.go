@@ -1,5 +1,5 @@
 // Package form is the scenario's inputs. They are built from [calc.Fields], so a
-// new field needs no change here.
+// new field gets an input by itself; sections.go says where it stands and when it shows.
 //
 // A view keeps a [Form], renders it and passes events on to it:
 //

@@ -3,7 +3,6 @@ package form
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -11,11 +10,11 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
-	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
-const actionSlide = "slide"
+// shortLabels replace those that are too long for half a row.
+var shortLabels = map[string]string{"dp": "DP attention", "prefill_max_seqs": "Running limit", "prefill_max_batch_tokens": "Step budget"}
 
 // field renders one field's input, and does so again only when it would differ.
 func (b *builder) field(field calc.Field) g.Node {
@@ -29,16 +28,27 @@ func (b *builder) field(field calc.Field) g.Node {
 	if b.bare && strings.EqualFold(in.Unit, in.Label) {
 		in.Unit = ""
 	}
+	if field.Name == "replicas" && b.resolved.PrefillReplicas > 0 {
+		in.Label = "Decode replicas"
+	}
+	in.Label = cmp.Or(shortLabels[field.Name], in.Label)
+	hidden := !b.bare && in.Value == "" && !b.applies(field.Name) && !b.blames(field.Name)
 	type key struct {
 		in      widget.Input
+		hidden  bool
 		problem string
 		extra   any
 	}
-	k := key{in: in, extra: b.dependencies(field)}
+	k := key{in: in, hidden: hidden, extra: b.dependencies(field)}
 	if b.blames(field.Name) && !b.bare {
 		k.problem, in.Problem = b.problem.Message, Problem(b.p, b.problem)
 	}
-	return b.p.Memo("field-"+field.Name, k, func() g.Node { return b.control(field, in) })
+	return b.p.Memo("field-"+field.Name, k, func() g.Node {
+		if hidden { // A script can still set it.
+			return h.Div(g.Attr("hidden"), in.Text())
+		}
+		return b.control(field, in)
+	})
 }
 
 // dependencies is what a field's input depends on beside its own text.
@@ -48,10 +58,10 @@ func (b *builder) dependencies(field calc.Field) any {
 		return b.picker
 	case "gpu_hour_usd":
 		return b.resolved.GPU
-	case "ep":
-		return b.hasExperts()
+	case "workload":
+		return b.overrides()
 	}
-	return b.hidesLoad(field.Name)
+	return nil
 }
 
 func (b *builder) control(field calc.Field, in widget.Input) g.Node {
@@ -62,6 +72,10 @@ func (b *builder) control(field calc.Field, in widget.Input) g.Node {
 		return b.gpuInput(in)
 	case field.Name == "calibration":
 		return brokenCalibration(in)
+	case field.Name == "draft_model":
+		return draftModelInput(in)
+	case field.Name == "workload" && !b.bare:
+		return b.workloadInput(field, in)
 	case field.Kind == calc.Choice:
 		return choiceInput(field, in)
 	case field.Kind == calc.Switch:
@@ -72,12 +86,8 @@ func (b *builder) control(field calc.Field, in widget.Input) g.Node {
 		return in.Number()
 	case field.Name == "gpu_hour_usd":
 		return b.priceInput(in)
-	case field.Name == "ep" && in.Value == "" && !b.hasExperts():
-		return h.Div(g.Attr("hidden"), in.Number())
 	case stops[field.Name] == nil:
 		return in.Number()
-	case b.hidesLoad(field.Name) && in.Value == "":
-		return h.Div(g.Attr("hidden"), in.Number())
 	}
 	// The switch between the kinds of load has named this one already.
 	in.HiddenLabel = slices.Contains(calc.LoadFields(), in.Name) && b.offers("concurrency") && b.offers("rate")
@@ -88,15 +98,23 @@ func choiceInput(field calc.Field, in widget.Input) g.Node {
 	var choices []widget.Choice
 	if in.Value = strings.ToLower(in.Value); field.Default == "" {
 		label := "Auto"
-		if in.Value == "" && in.Placeholder != "" {
+		if field.Name == "speculation" || field.Name == "workload" {
+			label = "None"
+		} else if in.Value == "" && in.Placeholder != "" {
 			label = "Auto: " + ValueText(field.Name, strings.TrimSuffix(in.Placeholder, "_block"))
 		}
 		choices = append(choices, widget.Choice{Label: label})
 	}
-	for _, choice := range field.Choices {
-		choices = append(choices, widget.Choice{Value: choice, Label: ValueText(field.Name, choice)})
-	}
 	in.Value = cmp.Or(in.Value, field.Default)
+	return in.Select(append(choices, Choices(field)...))
+}
+
+func draftModelInput(in widget.Input) g.Node {
+	in.Wide, in.Placeholder = true, "Choose a model"
+	choices := ModelChoices()
+	if strings.HasPrefix(in.Value, "{") {
+		choices = append(choices, widget.Choice{Value: in.Value, Label: "Custom model"})
+	}
 	return in.Select(choices)
 }
 
@@ -144,45 +162,3 @@ func (b *builder) loadKind() string {
 	return ""
 }
 
-func (b *builder) hidesLoad(name string) bool {
-	return slices.Contains(calc.LoadFields(), name) && name != b.loadKind()
-}
-
-// stops lists the values that a field's slider stops at.
-var stops = map[string][]float64{
-	"input_tokens":  doublings(16, 1<<18),
-	"output_tokens": doublings(1, 1<<15),
-	"concurrency":   doublings(1, 1<<11),
-	"batch":         doublings(1, 1<<12),
-	"rate":          {0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500},
-}
-
-// doublings lists whole numbers from low to high, four to each doubling.
-func doublings(low, high int) []float64 {
-	var list []float64
-	for power := low; power < high; power *= 2 {
-		for quarters := 4; quarters < 8; quarters++ {
-			list = append(list, float64(power*quarters/4))
-		}
-	}
-	return slices.Compact(append(list, float64(high)))
-}
-
-// slider is a number's input with a slider beside it.
-func slider(in widget.Input) g.Node {
-	values := stops[in.Name]
-	text := cmp.Or(in.Value, in.Placeholder)
-	value, _ := strconv.ParseFloat(text, 64) // What is no number leaves the slider at its start.
-	stop, _ := slices.BinarySearch(values, value)
-	in.Wide = true
-	return in.Around(widget.Box("slid",
-		in.TextBox(g.Attr("inputmode", "decimal")),
-		h.Input(h.Type("range"), h.Name(in.Name+"-slider"), widget.Do(actionSlide, in.Name), h.Aria("label", in.Label+", slider"), h.Aria("valuetext", text),
-			h.Max(strconv.Itoa(len(values)-1)), h.Value(strconv.Itoa(min(stop, len(values)-1))))))
-}
-
-func slide(p *ui.Page, e ui.Event) {
-	if stop, err := strconv.Atoi(e.Value); err == nil && stop >= 0 && stop < len(stops[e.Arg]) {
-		p.Set(e.Arg, format.Exact(stops[e.Arg][stop]))
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -24,24 +23,12 @@ type Form struct {
 type Options struct {
 	// Omit names fields that get no input, as those that a planner searches.
 	Omit []string
+	// Varied names fields that the view gives many values. The inputs that depend on one show.
+	Varied []string
 	// Problem, if it is a [*calc.FieldError], is shown beside its field with its
 	// fixes. Text that cannot be read is always shown.
 	Problem error
 }
-
-// folded lists the sections that start closed, with a hint at what they hold.
-var folded = map[calc.Section]string{
-	rarerSection:               "Prefix, spread",
-	calc.DisaggregationSection: "Prefill on its own GPUs",
-	calc.SpeculationSection:    "MTP, EAGLE, draft model",
-	calc.EngineSection:         "",
-	calc.WhatIfSection:         "Low rank, other kernels",
-}
-
-// rarer lists the fields that go into one closed section, whatever their own.
-var rarer = []string{"cached_tokens", "length_spread", "arrivals", "requests"}
-
-const rarerSection calc.Section = "Traffic details"
 
 var fields = calc.Fields()
 
@@ -52,6 +39,7 @@ type builder struct {
 	resolved calc.Scenario // with the defaults that empty inputs stand for
 	problem  *calc.FieldError
 	omit     []string
+	varied   []string
 	bare     bool // the inputs stand alone, without sliders, notes or problems
 }
 
@@ -71,17 +59,16 @@ func (f *Form) builder(p *ui.Page, problem error) *builder {
 // Render returns the inputs, by section, for a widget.Workbench.
 func (f *Form) Render(p *ui.Page, options Options) g.Node {
 	b := f.builder(p, options.Problem)
-	b.omit = options.Omit
+	b.omit, b.varied = options.Omit, options.Varied
 	var open, closed g.Group
 	for _, s := range b.sections() {
 		inputs := g.Map(s.fields, b.field)
-		hint, isFolded := folded[s.name]
+		hint, isFolded := hints[s.name]
 		switch {
 		case s.name == calc.CalibrationSection:
 			open = append(open, inputs)
 		case isFolded:
-			hint = cmp.Or(b.summary(s), hint)
-			closed = append(closed, widget.Disclosure(string(s.name), hint, b.reveals(s), widget.Box("fields", b.presets(s), inputs)))
+			closed = append(closed, widget.Disclosure(string(s.name), cmp.Or(b.summary(s), hint), b.reveals(s), widget.Box("fields", b.presets(s), inputs)))
 		case s.name == calc.ModelSection:
 			open = append(open, widget.Group(string(s.name), inputs, b.modelEditor()))
 		default:
@@ -116,51 +103,8 @@ func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
 	return true
 }
 
-type section struct {
-	name   calc.Section
-	fields []calc.Field
-}
-
-func (b *builder) sections() []section {
-	var list []section
-	for _, field := range fields {
-		if !b.offers(field.Name) {
-			continue
-		}
-		name := field.Section
-		if slices.Contains(rarer, field.Name) {
-			name = rarerSection
-		}
-		i := slices.IndexFunc(list, func(s section) bool { return s.name == name })
-		if i < 0 {
-			i, list = len(list), append(list, section{name: name})
-		}
-		list[i].fields = append(list[i].fields, field)
-	}
-	return list
-}
-
 func (b *builder) offers(name string) bool {
 	return name != "prices" && !slices.Contains(b.omit, name) && b.p.Offers(name)
-}
-
-// summary says what is set in a closed section.
-func (b *builder) summary(s section) string {
-	var parts []string
-	for _, field := range s.fields {
-		if field.Name == "engine" {
-			parts = append(parts, ValueText(field.Name, string(b.resolved.Engine)))
-		} else if text := b.p.Get(field.Name); text != "" {
-			parts = append(parts, field.Label+" "+text)
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-func (b *builder) reveals(s section) bool {
-	return slices.ContainsFunc(s.fields, func(f calc.Field) bool {
-		return b.blames(f.Name) || (s.name == calc.WhatIfSection && b.p.Get(f.Name) != "")
-	})
 }
 
 func (b *builder) blames(name string) bool { return b.problem != nil && b.problem.Field == name }

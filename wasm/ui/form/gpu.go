@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -28,8 +29,18 @@ var datasheet = []widget.Input{
 	{Name: "int8_tops", Label: "INT8 peak", Unit: "TOP/s", Help: "The dense peak. Leave it empty if the chip has no INT8."},
 	{Name: "l2_mib", Label: "L2 cache", Unit: "MiB", Help: "Used by the low-rank what-if."},
 	{Name: "sms", Label: "SMs", Help: "Streaming multiprocessors, or compute units."},
+	{Name: "vendor", Label: "Vendor", Help: "It borrows the efficiencies of the nearest measured GPU of this vendor."},
+	{Name: "link", Label: "Kind of link", Help: "Collectives over PCIe take far longer than over a switched link of the same speed."},
 	{Name: "link_gbps", Label: "Link", Unit: "GB/s", Help: "One GPU's bandwidth to the others of its node, in one direction."},
 	{Name: "gpus_per_node", Label: "Node size", Unit: "GPUs", Help: "GPUs that share that link."},
+}
+
+// figureChoices are those of the figures that are no numbers.
+var figureChoices = map[string][]widget.Choice{
+	"vendor": {{Value: string(gpu.NVIDIA), Label: "NVIDIA"}, {Value: string(gpu.AMD), Label: "AMD"}},
+	"link": {
+		{Value: string(gpu.NVLink), Label: "NVLink"}, {Value: string(gpu.InfinityFabric), Label: "Infinity Fabric"}, {Value: string(gpu.PCIe), Label: "PCIe"},
+	},
 }
 
 // GPUChoices lists the built-in GPUs, grouped by what stands behind their tables.
@@ -68,12 +79,29 @@ func (b *builder) gpuInput(in widget.Input) g.Node {
 		in.Note = fmt.Sprintf("%s · %s TB/s · %s TFLOP/s",
 			format.GiB(chosen.MemoryGiB), format.Number(chosen.BandwidthGBps/1000), format.Number(chosen.BF16TFLOPS))
 	}
-	figures := members(object)
-	return g.Group{in.Select(choices), g.If(custom, g.Map(datasheet, func(figure widget.Input) g.Node {
-		figure.Action = widget.Do(actionGPU, figure.Name)
-		figure.Value = jsontext.Text(figures[figure.Name])
-		return figure.Number()
-	}))}
+	var figures g.Node
+	if custom {
+		figures = b.datasheetInputs(object, chosen, &in)
+	}
+	return g.Group{in.Select(choices), figures}
+}
+
+// datasheetInputs shows every figure that a custom GPU has, with what stands in
+// for an empty one. It takes over a problem of list that is about one figure.
+func (b *builder) datasheetInputs(object string, chosen gpu.GPU, list *widget.Input) g.Node {
+	typed, taken := members(object), figuresOf(chosen)
+	return g.Map(datasheet, func(in widget.Input) g.Node {
+		in.Action = widget.Do(actionGPU, in.Name)
+		in.Value, in.Placeholder = jsontext.Text(typed[in.Name]), jsontext.Text(taken[in.Name])
+		if list.Problem != nil && strings.HasPrefix(b.problem.Message, "custom GPU: "+in.Name+" ") {
+			in.Problem, list.Problem = list.Problem, nil
+		}
+		if choices := figureChoices[in.Name]; choices != nil {
+			in.Value = cmp.Or(in.Value, in.Placeholder)
+			return in.Select(choices)
+		}
+		return in.Number()
+	})
 }
 
 // editGPU chooses a GPU, or changes one figure of a custom one.
@@ -104,15 +132,21 @@ func figure(text string) any {
 func customFrom(p *ui.Page) string {
 	scenario, _ := p.Scenario()
 	from, _ := p.Calculator().GPU(scenario) // An unknown one gives empty figures.
-	whole, _ := json.Marshal(from)          // A datasheet always encodes.
-	all := members(string(whole))
-	object := withMember("{}", "link", from.Link)
+	object, all := "{}", figuresOf(from)
 	for _, in := range datasheet {
-		if value := all[in.Name]; string(value) != "0" {
+		if value, ok := all[in.Name]; ok {
 			object = withMember(object, in.Name, value)
 		}
 	}
 	return object
+}
+
+// figuresOf lists those that a GPU has.
+func figuresOf(chip gpu.GPU) map[string]json.RawMessage {
+	whole, _ := json.Marshal(chip) // A datasheet always encodes.
+	all := members(string(whole))
+	maps.DeleteFunc(all, func(_ string, value json.RawMessage) bool { return string(value) == "0" || string(value) == `""` })
+	return all
 }
 
 // members reads a JSON object. One that is damaged has none.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
@@ -16,8 +17,8 @@ import (
 
 // spellings lists the values that people write otherwise than links do.
 var spellings = map[string]string{
-	"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM",
-	"poisson": "Random", "even": "Even", "fp8_block": "FP8 block",
+	"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM", "poisson": "Random", "fp8_block": "FP8 block",
+	"mtp": "MTP", "eagle": "EAGLE", "draft": "Draft model", "ngram": "N-grams", "rag": "RAG",
 }
 
 // ValueText writes a field's value for people: vLLM, FP8, H100 SXM.
@@ -28,6 +29,8 @@ func ValueText(field, value string) string {
 	switch field {
 	case "weights", "kv_cache":
 		return strings.ToUpper(value)
+	case "arrivals", "routing", "workload":
+		return strings.TrimSuffix(ui.Sentence(strings.ReplaceAll(value, "_", " ")), ".")
 	case "gpu":
 		if known, err := gpu.Lookup(value); err == nil {
 			return known.Name
@@ -36,20 +39,56 @@ func ValueText(field, value string) string {
 	return value
 }
 
+// ModelChoices lists the presets by family.
+func ModelChoices() (choices []widget.Choice) {
+	for _, preset := range model.Presets() {
+		choices = append(choices, widget.Choice{Value: preset.ID, Label: preset.Name, Group: preset.Family})
+	}
+	return choices
+}
+
 // Problem shows an error, with a button for each of its fixes.
 func Problem(p *ui.Page, err error) g.Node {
 	blamed, ok := errors.AsType[*calc.FieldError](err)
 	if !ok {
 		return widget.Notice(widget.Failure, ui.Sentence(err.Error()))
 	}
-	return widget.Notice(widget.Failure, ui.Sentence(blamed.Message), g.Map(blamed.Fixes, func(fix calc.Fix) g.Node {
-		fixed, _ := calc.Scenario{}.With(fix...) // A fix is valid.
-		var names []string
-		for _, change := range fix {
-			names = append(names, change.Field)
+	var buttons g.Group
+	if fix := autoPrecision(p); fix != nil {
+		buttons = append(buttons, widget.Button("Use Auto precision", ui.Apply(fix)))
+	}
+	for _, fix := range blamed.Fixes {
+		buttons = append(buttons, widget.Button(fixLabel(p.Calculator(), fix), ui.Apply(fix)))
+	}
+	return widget.Notice(widget.Failure, ui.Sentence(blamed.Message), buttons...)
+}
+
+// autoPrecision is the fix of a scenario that would run in its checkpoint's own precisions.
+func autoPrecision(p *ui.Page) calc.Fix {
+	s, unreadable := p.Scenario()
+	auto := s
+	auto.Weights, auto.KVCache = "", ""
+	if c := p.Calculator(); unreadable != nil || auto == s || !p.Offers("weights") || !c.Fits(auto) || c.Fits(s) {
+		return nil
+	}
+	return calc.Fix{{Field: "weights"}, {Field: "kv_cache"}}
+}
+
+// fixLabel names what a fix sets or, if it sets nothing, what it clears.
+func fixLabel(c *calc.Calculator, fix calc.Fix) string {
+	var set, cleared []string
+	for _, change := range fix {
+		if change.Value != "" {
+			set = append(set, change.Field)
+		} else if field, err := calc.LookupField(change.Field); err == nil {
+			cleared = append(cleared, field.Label)
 		}
-		return widget.Button("Use "+plan.Describe(p.Calculator(), fixed, names...), ui.Apply(fix))
-	})...)
+	}
+	if len(set) == 0 {
+		return "Reset " + strings.Join(cleared, ", ")
+	}
+	fixed, _ := calc.Scenario{}.With(fix...) // A fix is valid.
+	return "Use " + plan.Describe(c, fixed, set...)
 }
 
 // Check folds away the commands that measure a prediction, and says what to do

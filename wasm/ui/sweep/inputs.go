@@ -9,7 +9,6 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
@@ -208,14 +207,11 @@ func lineInputs(p *ui.Page, s plan.Sweep, problem error) g.Node {
 	return g.Group{in.Chips(on), p.Memo("add-line", s.By+in.Value, func() g.Node { return add.Menu(off) })}
 }
 
-func objectChoices(field calc.Field) (choices []widget.Choice) {
+func objectChoices(field calc.Field) []widget.Choice {
 	if field.Name == "gpu" {
 		return form.GPUChoices()
 	}
-	for _, preset := range model.Presets() {
-		choices = append(choices, widget.Choice{Value: preset.ID, Label: preset.Name, Group: preset.Family})
-	}
-	return choices
+	return form.ModelChoices()
 }
 
 func pinInputs(p *ui.Page, s plan.Sweep) g.Node {

@@ -51,7 +51,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	if err == nil {
 		empty, err = withLive.Start(p.Calculator())
 	}
-	inputs := g.Group{axisInputs(p, s, err), compareInputs(p, s, err), v.form.Render(p, form.Options{Omit: swept(s), Problem: err})}
+	inputs := g.Group{axisInputs(p, s, err), compareInputs(p, s, err), v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err})}
 	if v.finished = nil; err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No sweep", err))
 	}
