@@ -19,6 +19,7 @@ type Calculator struct {
 	Overheads *engine.Overheads
 
 	models       memo[string, *model.Model]
+	heads        memo[head, *model.Model]
 	gpus         memo[string, gpu.GPU]
 	calibrations memo[string, Calibration]
 	deployments  memo[roofline.Spec, *roofline.Deployment]

@@ -82,7 +82,7 @@ func (u *setup) applies(cause string) bool {
 			return g.DeltaNet != nil || g.Mamba != nil || (g.Latent != nil && g.Latent.IndexHeads > 0)
 		})
 	case "unmeasured_split":
-		return u.PP > 1 || u.EP > 1 || u.TP > u.gpu.GPUsPerNode || (u.TP > 1 && u.gpu.Link != gpu.NVLink)
+		return u.PP > 1 || u.EP > 1 || u.TP > u.gpu.DomainGPUs || (u.TP > 1 && u.gpu.Link != gpu.NVLink)
 	default:
 		panic("unknown cause of a wider range: " + cause)
 	}

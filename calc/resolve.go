@@ -21,6 +21,8 @@ type setup struct {
 
 	priceAssumed bool
 
+	acceptanceReach float64 // the doubt in an assumed accepted_tokens, as the logarithm of a ratio
+
 	role    engine.Role
 	prefill *setup // the other pool, where this one only decodes
 
@@ -78,11 +80,11 @@ func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 		}
 	}
 	u.spec = roofline.Spec{
-		Overheads: c.overheads(), Parallel: u.Parallel(), Offline: u.Offline,
+		Overheads: c.overheads(), Parallel: u.Parallel(), Offline: u.Offline, Role: role,
 		WhatIf: roofline.WhatIf{AttentionRank: u.AttentionRank, MatmulSpeed: u.MatmulSpeed, LaunchUs: u.LaunchOverheadUs},
 	}
 	for _, step := range []func(*setup) error{
-		c.lookUp, (*setup).price, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, (*setup).startEngine, c.calibrate,
+		c.lookUp, (*setup).price, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, c.speculate, (*setup).startEngine, c.calibrate,
 	} {
 		if err := step(u); err != nil {
 			return u, err

@@ -70,7 +70,7 @@ func TestEachEngineReadsItsMemoryFlagItsOwnWay(t *testing.T) {
 
 func TestOverheadsAreFewAndBounded(t *testing.T) {
 	table := Parameters()
-	if len(table) != int(overheadCount) || len(table) > 40 {
+	if len(table) != int(overheadCount) || len(table) > 70 {
 		t.Fatalf("%d rows for %d overheads", len(table), overheadCount)
 	}
 	for _, p := range table {

@@ -43,6 +43,9 @@ const (
 	EagerLaunchUs
 	AdmitUs
 	WakeMs
+	DraftStepUs
+	TransferMs
+	TransferScale
 	FrontEndRequestMs
 	FrontEndTokenUs
 	TransitMs

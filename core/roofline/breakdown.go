@@ -33,30 +33,70 @@ type Kernel struct {
 	Op mfu.Op `json:"-"`
 }
 
-// Breakdown lists the kernels of a step.
+// Breakdown lists the kernels of a step. Among several attention ranks it
+// describes the mean one, which spends the rest of the step waiting for the busiest.
 func (d *Deployment) Breakdown(s Step) Breakdown {
-	s, _ = d.microbatch(s)
-	b := Breakdown{Step: s}
+	d.microbatch(&s)
+	b := Breakdown{Step: s, Kernels: d.rows(s)}
 	partMs := map[Part]float64{}
-	for i := range d.kernels {
-		k := &d.kernels[i]
-		call := d.call(k, s)
-		if call.TimeUs == 0 {
-			continue
-		}
-		ms := float64(k.calls) * call.TimeUs / 1000
-		b.Kernels = append(b.Kernels, Kernel{k.name, k.part, k.shape(s), k.calls, ms, call, k.op})
-		partMs[k.part] += ms
-		b.TotalMs += ms
+	for _, k := range b.Kernels {
+		partMs[k.Part] += k.TotalMs
+		b.TotalMs += k.TotalMs
 	}
-	partMs[HostPart] = d.hostUs(s, 1000*b.TotalMs) / 1000
+	partMs[HostPart] = d.hostUs(&s, 1000*b.TotalMs) / 1000
 	b.TotalMs += partMs[HostPart]
-	for _, part := range []Part{MatrixPart, ExpertPart, AttentionPart, NetworkPart, SmallPart, OutputPart, HostPart} {
+	for _, part := range parts {
 		if partMs[part] > 0 {
 			b.Parts = append(b.Parts, PartTime{part, partMs[part]})
 		}
 	}
 	return b
+}
+
+// rows lists all that takes the GPU's time in a microbatch.
+func (d *Deployment) rows(s Step) (rows []Kernel) {
+	busiest := d.counts(&s)
+	mean, meanCounts := d.meanRank(s, busiest)
+	waitUs := 0.0
+	for i := range d.kernels {
+		k := &d.kernels[i]
+		call, shape := d.call(k, s, &busiest), k.view(s, &busiest)
+		if d.Parallel.DP > 1 && k.part != DispatchPart {
+			if own := d.call(k, mean, &meanCounts); own.TimeUs < call.TimeUs {
+				waitUs += float64(k.calls) * (call.TimeUs - own.TimeUs)
+				call, shape = own, k.view(mean, &meanCounts)
+			}
+		}
+		if call.TimeUs > 0 {
+			rows = append(rows, Kernel{k.name, k.part, k.shape(shape), k.calls, float64(k.calls) * call.TimeUs / 1000, call, k.op})
+		}
+	}
+	if waitUs > 0 {
+		wait := mfu.Point{TimeUs: waitUs, Bound: mfu.NetworkBound, Origin: mfu.Roofline}
+		shape := fmt.Sprintf("%.0f tokens against %.0f", meanCounts[tokenAxis], busiest[tokenAxis])
+		rows = append(rows, Kernel{Name: "Waiting for the busiest rank", Part: WaitPart, Shape: shape, Calls: 1, TotalMs: waitUs / 1000, Point: wait})
+	}
+	if d.drafter != nil {
+		rows = append(rows, d.draftRow(s, busiest))
+	}
+	return rows
+}
+
+// meanRank spreads a step's work evenly over the attention ranks. The others'
+// rows are taken for decodes, up to as many as the busiest rank has.
+func (d *Deployment) meanRank(s Step, c counts) (Step, counts) {
+	ranks := float64(d.Parallel.DP)
+	if ranks <= 1 {
+		return s, c
+	}
+	rows := d.Speculation.rows()
+	peerDecodes := min(s.PeerTokens/rows, (ranks-1)*s.Decodes)
+	s.Decodes = (s.Decodes + peerDecodes) / ranks
+	s.PrefillTokens = (s.PrefillTokens + s.PeerTokens - peerDecodes*rows) / ranks
+	s.Prefills = (s.Prefills + s.PeerPrefills) / ranks
+	own := d.counts(&s)
+	c[tokenAxis], c[sequenceAxis] = own[tokenAxis], own[sequenceAxis]
+	return s, c
 }
 
 func (k *kernel) shape(s Step) string {
@@ -66,7 +106,7 @@ func (k *kernel) shape(s Step) string {
 		return fmt.Sprintf("%.0f × %d × %d, %s", size, op.K, op.N, op.DType)
 	case op.Family == mfu.MoE:
 		return fmt.Sprintf("%.0f tokens, %d of %d × %d × %d, %s", size, op.TopK, op.Experts, op.Hidden, op.Inter, op.DType)
-	case k.part == NetworkPart:
+	case k.part == NetworkPart, op.Family == mfu.AllReduce:
 		return fmt.Sprintf("%.0f KiB", size/1024)
 	case op.Family.HasLength():
 		return fmt.Sprintf("%.0f × %.0f tokens, %d heads", size, length, op.Heads)
@@ -86,7 +126,8 @@ type Bottleneck struct {
 
 // Bottleneck finds the bound that holds for most of a step's time.
 func (d *Deployment) Bottleneck(s Step) Bottleneck {
-	s, _ = d.microbatch(s)
+	d.microbatch(&s)
+	counts := d.counts(&s)
 	type share struct {
 		bound mfu.Bound
 		part  Part
@@ -96,11 +137,15 @@ func (d *Deployment) Bottleneck(s Step) Bottleneck {
 	totalUs := 0.0
 	for i := range d.kernels {
 		k := &d.kernels[i]
-		call := k.call(s, d.WhatIf.LaunchUs)
+		call := k.call(k.view(s, &counts), d.WhatIf.LaunchUs)
 		shares = append(shares, share{call.Bound, k.part, float64(k.calls) * call.TimeUs})
 		totalUs += shares[i].us
 	}
-	hostUs := d.hostUs(s, totalUs)
+	if d.drafter != nil {
+		draft := share{draftBound(s), DraftPart, d.draftUs(&s, counts)}
+		shares, totalUs = append(shares, draft), totalUs+draft.us
+	}
+	hostUs := d.hostUs(&s, totalUs)
 	shares, totalUs = append(shares, share{mfu.LaunchBound, HostPart, hostUs}), totalUs+hostUs
 
 	var largest Bottleneck

@@ -39,8 +39,14 @@ func Compile(spec Spec) (*Deployment, error) {
 	d.graphLaunchUs = float64(blocks/2) * spec.Overheads[engine.PiecewiseLayerUs] * spec.Scales.Launch
 	for i := range d.kernels {
 		k := &d.kernels[i]
+		if k.axis < countAxes && d.knotsUs[k.axis] == nil {
+			d.knotsUs[k.axis] = make([]float64, knots)
+		}
 		d.byAxis[k.axis] = append(d.byAxis[k.axis], k)
 		d.launchUs += float64(k.launches()) * spec.Overheads[spec.Engine.LaunchCost] * spec.Scales.Launch
+	}
+	if drafter, ok := spec.Drafter(); ok && c.err == nil {
+		d.drafter, c.err = Compile(drafter)
 	}
 	return d, c.err
 }
@@ -54,6 +60,9 @@ func (c *compiler) add(k kernel) {
 			return
 		}
 	}
+	if k.axis == decodeAxis {
+		c.verifyDrafts(&k)
+	}
 	if k.curve == nil {
 		k.curve = c.table(k.op)
 	}
@@ -64,6 +73,9 @@ func (c *compiler) add(k kernel) {
 }
 
 func (c *compiler) table(op mfu.Op) *mfu.Curve {
+	if sharesKeys(op.Family) {
+		op.Heads *= int(c.Speculation.rows())
+	}
 	curve, err := c.Tables.Curve(op)
 	if c.err == nil {
 		c.err = err

@@ -13,7 +13,8 @@ type Deployment struct {
 	Spec
 	kernels []kernel
 	byAxis  [prefillAxis + 1][]*kernel
-	knotsUs [sequenceAxis + 1][knots]float64 // the sum of an axis's kernels; 0 until needed
+	knotsUs [countAxes][]float64 // the sum of an axis's kernels; 0 until needed
+	drafter *Deployment          // nil where nothing is drafted, or n-grams are
 
 	// The host's time to launch a step as piecewise graphs, and without any.
 	graphLaunchUs, launchUs float64
@@ -22,41 +23,72 @@ type Deployment struct {
 // StepMs is the time of a step, from its start to the start of the next. It
 // does not allocate.
 func (d *Deployment) StepMs(s Step) float64 {
-	pass, fill := d.microbatch(s)
-	gpuUs := d.interpolateUs(tokenAxis, pass.Tokens()) + d.interpolateUs(sequenceAxis, pass.Sequences())
-	if pass.Decodes > 0 {
-		gpuUs += d.sumUs(decodeAxis, pass)
+	fill := d.microbatch(&s)
+	counts := d.counts(&s)
+	gpuUs := d.passUs(&s, &counts)
+	if d.drafter != nil {
+		gpuUs += d.draftUs(&s, counts)
 	}
-	if pass.Prefills > 0 {
-		gpuUs += d.sumUs(prefillAxis, pass)
-	}
-	return fill * (gpuUs + d.hostUs(pass, gpuUs)) / 1000
+	return fill * (gpuUs + d.hostUs(&s, gpuUs)) / 1000
 }
 
-// microbatch is what one pass through a pipeline carries. The stages work on
+// counts holds a step's count on each axis that has a single one.
+type counts [countAxes]float64
+
+func (d *Deployment) counts(s *Step) counts {
+	decodeRows := s.Decodes * d.Speculation.rows()
+	rows := decodeRows + s.PrefillTokens
+	c := counts{tokenAxis: rows, sequenceAxis: decodeRows + s.Prefills, replicaAxis: rows + s.PeerTokens}
+	c[paddedAxis] = c[replicaAxis]
+	if s.Prefills+s.PeerPrefills == 0 { // Steps with prefill run outside the graphs, unpadded.
+		c[paddedAxis] = fast.Max(c[replicaAxis], rows*float64(d.Parallel.DP))
+	}
+	return c
+}
+
+// passUs is the time of all kernels of one pass through the model.
+func (d *Deployment) passUs(s *Step, c *counts) (us float64) {
+	for a := range countAxes {
+		if d.knotsUs[a] != nil {
+			us += d.interpolateUs(a, c[a])
+		}
+	}
+	if s.Decodes > 0 {
+		us += d.sumUs(decodeAxis, s)
+	}
+	if s.Prefills > 0 {
+		us += d.sumUs(prefillAxis, s)
+	}
+	return us
+}
+
+// microbatch makes s what one pass through a pipeline carries. The stages work on
 // different microbatches at once, so a step takes as long as one pass, and fill
 // times that if the pipeline was empty.
-func (d *Deployment) microbatch(s Step) (pass Step, fill float64) {
+func (d *Deployment) microbatch(s *Step) (fill float64) {
 	stages := float64(d.Parallel.PP)
 	if stages == 1 {
-		return s, 1
+		return 1
 	}
-	chunks := ways(s.PrefillTokens/float64(d.MaxBatchTokens), stages)
+	chunks, tokens := ways(s.PrefillTokens/float64(d.MaxBatchTokens), stages), s.Tokens()
 	s.Decodes /= ways(s.Decodes, stages)
 	s.Prefills /= ways(s.Prefills, chunks)
 	s.PrefillTokens /= chunks
-	if s.Cold {
-		return s, 1 + (chunks-1)/stages
+	if s.PeerTokens > 0 {
+		s.PeerTokens *= s.Tokens() / tokens
 	}
-	return s, 1
+	if s.Cold {
+		return 1 + (chunks-1)/stages
+	}
+	return 1
 }
 
 // ways is into how many parts, up to most, so many things can be split.
 func ways(things, most float64) float64 { return fast.Min(fast.Max(things, 1), most) }
 
-func (d *Deployment) sumUs(a axis, s Step) (us float64) {
+func (d *Deployment) sumUs(a axis, s *Step) (us float64) {
 	for _, k := range d.byAxis[a] {
-		us += float64(k.calls) * k.call(s, d.WhatIf.LaunchUs).TimeUs
+		us += float64(k.calls) * k.callUs(s, d.WhatIf.LaunchUs)
 	}
 	return us
 }
@@ -90,18 +122,26 @@ func (d *Deployment) interpolateUs(a axis, count float64) float64 {
 
 func (d *Deployment) knotUs(a axis, knot uint64) float64 {
 	if d.knotsUs[a][knot] == 0 {
-		d.knotsUs[a][knot] = d.sumUs(a, Step{Decodes: countAt(knot)})
+		d.knotsUs[a][knot] = d.sumUs(a, &Step{Decodes: countAt(knot)})
 	}
 	return d.knotsUs[a][knot]
 }
 
+// view is the step as a kernel is given it.
+func (k *kernel) view(s Step, c *counts) Step {
+	if k.axis < countAxes {
+		return Step{Decodes: c[k.axis]}
+	}
+	return s
+}
+
 // call describes one call of a kernel with the time that [Deployment.StepMs] gives it.
-func (d *Deployment) call(k *kernel, s Step) mfu.Point {
-	p := k.call(s, d.WhatIf.LaunchUs)
-	if k.axis > sequenceAxis {
+func (d *Deployment) call(k *kernel, s Step, c *counts) mfu.Point {
+	p := k.call(k.view(s, c), d.WhatIf.LaunchUs)
+	if k.axis >= countAxes {
 		return p
 	}
-	knot, share := between([]float64{tokenAxis: s.Tokens(), sequenceAxis: s.Sequences()}[k.axis])
-	atUs := func(knot uint64) float64 { return k.call(Step{Decodes: countAt(knot)}, d.WhatIf.LaunchUs).TimeUs }
+	knot, share := between(c[k.axis])
+	atUs := func(knot uint64) float64 { return k.callUs(&Step{Decodes: countAt(knot)}, d.WhatIf.LaunchUs) }
 	return retimed(p, max((1-share)*atUs(knot)+share*atUs(knot+1), p.FloorUs))
 }

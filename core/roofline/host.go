@@ -8,17 +8,20 @@ import (
 )
 
 // hostUs is the time in which the GPU waits for the engine.
-func (d *Deployment) hostUs(s Step, gpuUs float64) float64 {
+func (d *Deployment) hostUs(s *Step, gpuUs float64) float64 {
 	o, e := &d.Overheads, &d.Engine
 	us := 1000 * o[e.StepCost]
 	if e.StepCost == engine.V0StepMs {
 		us += o[engine.V0RankUs] * float64(d.Parallel.TP-1)
 	}
+	if s.Decodes > 0 {
+		us += o[engine.DraftStepUs] * float64(d.Speculation.DraftTokens)
+	}
 	us *= d.Scales.Step
 	if s.Cold {
 		us += 1000 * o[engine.WakeMs]
 	}
-	if d.Parallel.TP*d.Parallel.PP > 1 { // One GPU runs in the scheduler's own process.
+	if d.Parallel.TP > 1 || d.Parallel.PP > 1 { // One GPU runs in the scheduler's own process.
 		us += o[engine.AdmitUs] * s.Prefills * d.Scales.Sequence
 	}
 	sequencesUs := o[e.SequenceCost] * s.Sequences() * d.Scales.Sequence
@@ -41,9 +44,9 @@ func exposedUs(hostUs, gpuUs float64) float64 {
 }
 
 // launchingUs is the host's time to launch a step's kernels, which the GPU can
-// outrun. Only pure decode runs as one graph.
-func (d *Deployment) launchingUs(s Step) float64 {
-	if s.Prefills == 0 {
+// outrun. Only pure decode runs as one graph, and only if no rank has a prompt.
+func (d *Deployment) launchingUs(s *Step) float64 {
+	if s.Prefills+s.PeerPrefills == 0 {
 		return 0
 	}
 	ungraphed := 1.0

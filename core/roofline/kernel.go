@@ -15,27 +15,39 @@ const (
 	ExpertPart    Part = "experts"
 	AttentionPart Part = "attention"
 	NetworkPart   Part = "network"
+	DispatchPart  Part = "dispatch"
+	WaitPart      Part = "wait"
+	DraftPart     Part = "draft"
 	SmallPart     Part = "small_kernels"
 	OutputPart    Part = "output"
 	HostPart      Part = "host"
 )
+
+// parts is the order in which a breakdown lists them.
+var parts = []Part{MatrixPart, ExpertPart, AttentionPart, NetworkPart, DispatchPart, WaitPart, SmallPart, OutputPart, DraftPart, HostPart}
 
 // Label names the part for people.
 func (p Part) Label() string {
 	return map[Part]string{
 		MatrixPart: "Weight matrices", ExpertPart: "Experts", AttentionPart: "Attention", NetworkPart: "Between GPUs",
 		SmallPart: "Norms and activations", OutputPart: "Output and sampling", HostPart: "Host",
+		DispatchPart: "Dispatch and combine", WaitPart: "Waiting for other ranks", DraftPart: "Drafting",
 	}[p]
 }
 
 // axis is the count in a step that sets a kernel's work.
 type axis uint8
 
+// The time of a kernel on one of the first four depends on a single count.
 const (
-	tokenAxis    axis = iota // every token of the step
-	sequenceAxis             // one row for each request
+	tokenAxis    axis = iota // every row of one attention rank
+	sequenceAxis             // its rows that need logits
+	replicaAxis              // the rows of all ranks
+	paddedAxis               // the same, where graphs make each rank as large as the busiest
 	decodeAxis               // the decodes and their context
 	prefillAxis              // the chunks of prompts
+
+	countAxes = paddedAxis + 1
 )
 
 // A curve times one call for a size and a length; see [mfu.Family].
@@ -51,6 +63,7 @@ type kernel struct {
 	axis  axis
 	curve curve
 	// work turns a step into the curve's arguments. Nil passes the axis's count.
+	// A kernel with a single count is given a step of so many decodes.
 	work func(Step) (size, length float64)
 	// op is what the breakdown prints as the shape; zero for a kernel without a table.
 	op     mfu.Op
@@ -81,14 +94,18 @@ type tuning struct {
 
 func scaled(scale float64) tuning { return tuning{small: scale, large: scale} }
 
+// timeUs is never below the roofline.
+func (t *tuning) timeUs(p *mfu.Point, size float64) float64 {
+	scale := t.small + (t.large-t.small)*size/(size+t.crossover)
+	return fast.Max((p.TimeUs-t.savedUs)*scale, p.FloorUs)
+}
+
 func (k *kernel) arguments(s Step) (size, length float64) {
 	switch {
 	case k.work != nil:
 		return k.work(s)
-	case k.axis == tokenAxis:
-		return s.Tokens(), 0
-	case k.axis == sequenceAxis:
-		return s.Sequences(), 0
+	case k.axis < countAxes:
+		return s.Decodes, 0
 	case k.axis == decodeAxis:
 		return s.Decodes, s.ContextTokens
 	default:
@@ -96,15 +113,24 @@ func (k *kernel) arguments(s Step) (size, length float64) {
 	}
 }
 
-// call describes one call in the step. No tuning takes it below its roofline.
+// call describes one call in the step.
 func (k *kernel) call(s Step, launchUs float64) mfu.Point {
 	size, length := k.arguments(s)
 	if size <= 0 {
 		return mfu.Point{}
 	}
-	p, t := k.curve.At(size, length), &k.tuning
-	scale := t.small + (t.large-t.small)*size/(size+t.crossover)
-	return retimed(p, fast.Max((p.TimeUs-t.savedUs)*scale, p.FloorUs)+launchUs)
+	p := k.curve.At(size, length)
+	return retimed(p, k.tuning.timeUs(&p, size)+launchUs)
+}
+
+// callUs is the time of [kernel.call].
+func (k *kernel) callUs(s *Step, launchUs float64) float64 {
+	size, length := k.arguments(*s)
+	if size <= 0 {
+		return 0
+	}
+	p := k.curve.At(size, length)
+	return k.tuning.timeUs(&p, size) + launchUs
 }
 
 // retimed is the same work in another time.

@@ -101,10 +101,11 @@ func (c *compiler) addExperts(g model.Group) {
 	}
 	tokensPerRow := float64(e.Count) / float64(e.TopK)
 	c.add(kernel{
-		name: "Routed experts", part: ExpertPart, calls: g.Layers, op: op,
+		name: "Routed experts", part: ExpertPart, calls: g.Layers, op: op, axis: c.expertAxis(),
 		curve:  routed{c.table(op), math.Pow(max(float64(e.Count)/evenExperts, 1), -c.Overheads[engine.RoutingSkew])},
 		tuning: c.matrixTuning(op, c.Overheads[engine.SmallGEMMScale], large, tokensPerRow),
 	})
+	c.addDispatch(e, g.Layers)
 	if g.MLP != nil {
 		c.addSmall(g.Layers, 3*c.Model.Hidden) // adds the shared experts' output
 	}

@@ -12,11 +12,7 @@ const allReduceCrossoverBytes = 1 << 20
 func (c *compiler) addNetwork(blocks int) {
 	rowBytes := float64(c.Model.Hidden * activationBytes)
 	rows := func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 }
-	tuning := tuning{
-		small:     c.Overheads[engine.SmallAllReduceScale] * c.Scales.Network,
-		large:     c.Overheads[engine.LargeAllReduceScale] * c.Scales.Network,
-		crossover: allReduceCrossoverBytes,
-	}
+	tuning := c.allReduceTuning()
 	if tp := c.Parallel.TP; tp > 1 {
 		op := mfu.Op{Family: mfu.AllReduce, GPUs: tp}
 		c.add(kernel{name: "All-reduce", part: NetworkPart, calls: blocks, op: op, work: rows, tuning: tuning})
@@ -37,6 +33,14 @@ func (c *compiler) addNetwork(blocks int) {
 	}
 	if hops := c.Parallel.PP - 1; hops > 0 {
 		c.add(kernel{name: "Pipeline hand-over", part: NetworkPart, calls: hops, curve: c.handOver(hops), work: rows, tuning: tuning})
+	}
+}
+
+func (c *compiler) allReduceTuning() tuning {
+	return tuning{
+		small:     c.Overheads[engine.SmallAllReduceScale] * c.Scales.Network,
+		large:     c.Overheads[engine.LargeAllReduceScale] * c.Scales.Network,
+		crossover: allReduceCrossoverBytes,
 	}
 }
 
@@ -62,7 +66,7 @@ func (l link) At(bytes, _ float64) mfu.Point {
 // its slice. Its speed is the mean over the hops, of which some leave the node.
 func (c *compiler) handOver(hops int) link {
 	tp := c.Parallel.TP
-	betweenNodes := float64(min((tp*c.Parallel.PP-1)/c.gpu.GPUsPerNode, hops)) / float64(hops)
+	betweenNodes := float64(min((c.Parallel.GPUs()-1)/c.gpu.DomainGPUs, hops)) / float64(hops)
 	send := c.stream(2 / float64(tp))
 	send.bytesPerUs = 1e3 / ((1-betweenNodes)/c.gpu.LinkGBps + betweenNodes/c.gpu.NetworkGBps)
 	send.launchUs = handOverLaunches * c.Overheads[engine.EagerLaunchUs]

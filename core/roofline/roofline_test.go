@@ -24,7 +24,7 @@ func deploy(t rapid.TB, preset, gpuID string, edits ...func(*Spec)) *Deployment 
 	}
 	e, _ := engine.Lookup(engine.VLLM, "")
 	spec := Spec{
-		Model: m, Tables: mfu.For(g), Engine: e, Overheads: engine.Fitted(), Parallel: model.Parallel{TP: 1, PP: 1, EP: 1},
+		Model: m, Tables: mfu.For(g), Engine: e, Overheads: engine.Fitted(), Parallel: model.Parallel{TP: 1, DP: 1, PP: 1, EP: 1},
 		Weights: m.ServedWeights(), KVCache: gpu.BF16, MaxBatchTokens: 8192, WhatIf: WhatIf{MatmulSpeed: 1}, Scales: Unscaled(),
 	}
 	for _, edit := range edits {
@@ -44,8 +44,11 @@ func drawDeployment(t *rapid.T) *Deployment {
 		s.Weights = rapid.SampledFrom(gpu.Precisions()).Draw(t, "weights")
 		s.KVCache = rapid.SampledFrom(gpu.Precisions()).Draw(t, "cache")
 		degree := rapid.SampledFrom([]int{1, 2, 4, 16})
-		if p := (model.Parallel{TP: degree.Draw(t, "tp"), PP: degree.Draw(t, "pp"), EP: degree.Draw(t, "ep")}); s.Model.Check(p) == nil {
+		if p := (model.Parallel{TP: degree.Draw(t, "tp"), DP: degree.Draw(t, "dp"), PP: degree.Draw(t, "pp"), EP: degree.Draw(t, "ep")}); s.Model.Check(p) == nil {
 			s.Parallel = p
+		}
+		if drafts := rapid.IntRange(0, 3).Draw(t, "drafts"); drafts > 0 {
+			s.Speculation = Speculation{engine.EAGLE, drafts, s.Model.EAGLE()}
 		}
 	})
 }
@@ -61,6 +64,7 @@ func drawStep(t *rapid.T) Step {
 func TestBreakdownAddsUpToTheStepAndObeysTheRoofline(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d, step := drawDeployment(t), drawStep(t)
+		step.PeerTokens = rapid.Float64Range(0, 1).Draw(t, "peers' share") * step.Tokens() * float64(d.Parallel.DP-1)
 		b := d.Breakdown(step)
 		partsMs := 0.0
 		for _, part := range b.Parts {
@@ -183,8 +187,8 @@ func TestAPipelineAddsThroughputButNotSpeed(t *testing.T) {
 }
 
 func TestAStepDoesNotAllocate(t *testing.T) {
-	d := deploy(t, "deepseek-v3.2", "h200-sxm")
-	step := Step{Decodes: 37, ContextTokens: 5000}
+	d := deploy(t, "deepseek-v3.2", "h200-sxm", ranks(8), mtp(3))
+	step := Step{Decodes: 37, ContextTokens: 5000, PeerTokens: 900}
 	step.AddChunk(100, 900)
 	if allocations := testing.AllocsPerRun(10, func() { d.StepMs(step) }); allocations > 0 {
 		t.Errorf("%v allocations", allocations)

@@ -17,6 +17,8 @@ type Spec struct {
 	Weights, KVCache gpu.Precision
 	Offline          bool // no server streams the tokens
 	MaxBatchTokens   int  // of a step in one pipeline stage
+	Role             engine.Role
+	Speculation      Speculation
 
 	WhatIf WhatIf
 	Scales Scales

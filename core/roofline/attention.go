@@ -1,0 +1,57 @@
+package roofline
+
+import (
+	"math"
+
+	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/mfu"
+	"github.com/ridgepoint/ridgepoint/internal/fast"
+)
+
+// addCausal adds attention in which a token sees at most window tokens, or all if that is 0.
+func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers int) {
+	reach := math.Inf(1)
+	if window > 0 {
+		reach = float64(window)
+	}
+	decodeTuning := scaled(c.Overheads[engine.DecodeAttentionScale] * c.Scales.Attention)
+	prefillTuning := scaled(c.Overheads[engine.SustainedScale] * c.Scales.Compute)
+	decodeTuning.savedUs, prefillTuning.savedUs = c.Overheads[engine.GraphSavingUs], c.Overheads[engine.GraphSavingUs]
+	spared := 1 - c.Overheads[engine.SharedPrefixReads]
+	sliding := window > 0 && decode.Family == mfu.AttentionDecode
+	k := kernel{
+		name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: decode, tuning: decodeTuning,
+		work: func(s Step) (batch, length float64) {
+			if sliding && s.WindowedTokens > 0 {
+				return s.Decodes, fast.Min(s.WindowedTokens, reach)
+			}
+			return s.Decodes, fast.Min(s.ContextTokens-spared*s.SharedTokens*(1-1/fast.Max(s.Decodes, 1)), reach)
+		},
+	}
+	if c.Engine.VendorKernels && decode.Family == mfu.AttentionDecode && decode.KVDType.ValueBytes() == 1 {
+		decode.KVDType = gpu.BF16
+		k.curve = narrowed{c.table(decode), 0.5}
+	}
+	c.add(k)
+	c.add(kernel{
+		name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: prefill, tuning: prefillTuning,
+		work: func(s Step) (batch, length float64) { return likeWholePrompts(s, reach) },
+	})
+}
+
+// likeWholePrompts finds prompts without a prefix or a window, which is what
+// the tables time, that hold as many pairs of a query and a key as the step's chunks.
+func likeWholePrompts(s Step, reach float64) (batch, length float64) {
+	if s.PrefillTokens == 0 {
+		return 0, 0
+	}
+	keys := s.AttendedTokens
+	if 2*keys > reach {
+		keys = reach - reach*reach/(4*keys) // the mean of min(position, reach)
+	}
+	if length = 2 * keys; length <= s.PrefillTokens {
+		return s.PrefillTokens / length, length
+	}
+	return 1, math.Sqrt(2 * keys * s.PrefillTokens)
+}
