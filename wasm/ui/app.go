@@ -142,7 +142,7 @@ func (a *App) dispatch(e Event) {
 	case actionDismiss:
 		a.notice, a.linkError = notice{}, nil
 	default:
-		if e.Action == ActionInput && slices.Contains(names(p.info), e.Name) {
+		if e.Action == ActionInput && slices.Contains(linkNames(p.info), e.Name) {
 			p.Set(e.Name, e.Value)
 		} else if handler, ok := p.view.(Handler); ok {
 			handler.Handle(p, e)

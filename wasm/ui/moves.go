@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,8 +14,9 @@ import (
 // This file says what becomes of the reader's other inputs when they edit one,
 // follow a link or change the view.
 
-// lasting lists what is the reader's or the embedding page's, and no part of a question.
-var lasting = []string{"calibration", "prices", controlsParam, themeParam}
+// lasting lists what is the reader's or the embedding page's, and no part of a
+// question. The table of prices lasts too, row by row.
+var lasting = []string{"calibration", controlsParam, themeParam}
 
 // precisionFields belong to the model that they were chosen for. Another
 // checkpoint has precisions of its own, and may not fit in these.
@@ -54,6 +56,9 @@ func (s *state) followed(link string) (*state, error) {
 	for _, name := range lasting {
 		next.values[name] = cmp.Or(next.values[name], s.values[name])
 	}
+	prices := s.prices()
+	maps.Copy(prices, next.prices())
+	next.setPrices(prices)
 	switch view := next.view().Name; {
 	case view != s.view().Name && !sameTexts(s.values, next.values, fieldNames...):
 		next.detour = &detour{s.view().Name, s.values, next.values}
@@ -80,6 +85,7 @@ func (s *state) returned() *state {
 			next.values[name] = d.before[name]
 		}
 	}
+	next.setPrices(s.prices())
 	return next
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -55,15 +56,15 @@ func keyOf(view Info, name string) string {
 	return name
 }
 
-// names lists what a link to a view may hold, in the order that it is written.
-func names(view Info) []string {
+// linkNames lists what a link to a view may hold, in the order that it is written.
+func linkNames(view Info) []string {
 	return slices.Concat([]string{viewParam}, fieldNames, view.Params, []string{controlsParam, themeParam})
 }
 
 // entries yields each name of the view that has a text, with that text, in a link's order.
 func (s *state) entries(yield func(name, text string) bool) {
 	view := s.view()
-	for _, name := range names(view) {
+	for _, name := range linkNames(view) {
 		if text := s.values[keyOf(view, name)]; text != "" && !yield(name, text) {
 			return
 		}
@@ -112,12 +113,13 @@ func (s *state) with(changes url.Values) (*state, error) {
 			next.values[f.Name] = cmp.Or(next.values[f.Name], f.Default)
 		}
 	}
+	next.reprice(s, changes)
 	return next, err
 }
 
 func (s *state) set(name, text string) error {
-	name = strings.ReplaceAll(strings.ToLower(name), "-", "_")
-	if known := names(s.view()); !slices.Contains(known, name) {
+	name = names.Canonical(name)
+	if known := linkNames(s.view()); !slices.Contains(known, name) {
 		return suggest.Unknown("field", name, known)
 	}
 	if err := s.check(name, text); err != nil {
@@ -151,7 +153,10 @@ func (s *state) check(name, text string) error {
 }
 
 func splitControls(text string) []string {
-	list := strings.Fields(strings.NewReplacer(",", " ", "-", "_").Replace(strings.ToLower(text)))
+	list := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	for i, name := range list {
+		list[i] = names.Canonical(name)
+	}
 	return slices.DeleteFunc(list, func(name string) bool { return name == "none" })
 }
 
@@ -168,7 +173,7 @@ func (s *state) opened(link string) (*state, error) {
 	blank, _ = blank.with(url.Values{viewParam: {changes.Get(viewParam)}})
 	blank.detour = nil
 	view := blank.view()
-	for _, name := range names(view) {
+	for _, name := range linkNames(view) {
 		delete(blank.values, keyOf(view, name))
 	}
 	next, invalid := blank.with(changes)
@@ -200,6 +205,9 @@ func pairValues(pairs []string) url.Values {
 func (s *state) scenario() (scenario calc.Scenario, err error) {
 	for _, name := range fieldNames {
 		if text := s.values[name]; text != "" {
+			if name == pricesField {
+				text = readablePrices(text)
+			}
 			err = cmp.Or(err, scenario.Set(name, text))
 		}
 	}

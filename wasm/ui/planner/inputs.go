@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (v *View) inputs(p *ui.Page, goal plan.Goal, search *plan.Search, problem e
 		part(isLength),
 		g.If(p.Offers("weights", "kv_cache"), precisionInputs(p, goal, problem)),
 		g.If(p.Offers("gpu"), gpuInputs(p, goal, problem)),
-		g.If(p.Offers("gpu_hour_usd"), priceInputs(p, goal, problem)),
+		g.If(p.Offers("gpu_hour_usd"), priceInputs(p, goal)),
 		part(func(f calc.Field) bool { return !isLength(f) && !slices.Contains(own, f.Name) }),
 	}
 }
@@ -52,7 +53,7 @@ func (v *View) chooseLoad(p *ui.Page, kind string) {
 	if v.load = kind; kind == "" {
 		p.Set("concurrency", "", "rate", "", "batch", "")
 	} else {
-		p.Set(kind, cmp.Or(p.Get(kind), map[string]string{"concurrency": "100", "rate": "10", "batch": "100"}[kind]))
+		p.Set(kind, cmp.Or(p.Last(kind), map[string]string{"concurrency": "100", "rate": "10", "batch": "100"}[kind]))
 	}
 }
 
@@ -166,46 +167,41 @@ func precisions(on string, usual ...gpu.Precision) (choices []widget.Choice) {
 	return choices
 }
 
-func priceInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
-	chosen, _ := p.Calculator().GPU(goal.Scenario) // An unknown one has no price.
+func priceInputs(p *ui.Page, goal plan.Goal) g.Node {
 	var inputs g.Group
-	hint := ""
+	assumed, mistyped := 0, false
 	for _, id := range gpuIDs(goal) {
-		price := calc.PriceOf(id)
-		if id == chosen.ID && goal.Scenario.GPUHourUSD > 0 {
-			price.GPUHourUSD = goal.Scenario.GPUHourUSD
+		in := widget.Input{Name: "price-" + id, Label: gpuName(id), Unit: "$/h", Value: p.Price(id), Action: widget.Do(actionPrice, id)}
+		if price := calc.PriceOf(id); price.GPUHourUSD > 0 {
+			in.Placeholder, in.Help = format.Exact(price.GPUHourUSD), "The assumed price dates from "+price.Assumed+"."
 		}
-		in := widget.Input{Name: "price-" + id, Label: form.ValueText("gpu", id), Unit: "$/h", Value: priceText(p.Get("prices"), id), Action: widget.Do(actionPrice, id)}
-		if id == gpu.CustomID {
-			in.Label = "Custom GPU"
-		}
-		if price.GPUHourUSD > 0 {
-			in.Placeholder = format.Exact(price.GPUHourUSD)
-		}
-		if in.Value == "" && price.Assumed != "" {
-			hint = "assumed in " + price.Assumed
+		in.Problem = priceProblem(p, id)
+		mistyped = mistyped || in.Problem != nil
+		if in.Value == "" {
+			assumed++
 		}
 		inputs = append(inputs, in.Number())
 	}
-	wrong := form.ProblemOf(p, "prices", problem)
-	return widget.Disclosure("Prices", cmp.Or(hint, "your own"), wrong != nil,
-		widget.Box("fields", widget.Note("What one GPU costs an hour. The grey figures are round assumptions, not quotes."), inputs, wrong))
+	hint := format.Int(assumed) + " assumed"
+	if assumed == 0 {
+		hint = "your own"
+	}
+	return widget.Disclosure("Prices", hint, mistyped,
+		widget.Box("fields", widget.Note("What one GPU costs an hour, in every view. The grey figures are assumptions, not quotes."), inputs))
 }
 
-// priceText is a GPU's price as it was typed.
-func priceText(prices, id string) string {
-	for item := range strings.SplitSeq(prices, ",") {
-		if text, ok := strings.CutPrefix(item, id+"="); ok {
-			return text
-		}
+func gpuName(id string) string {
+	if id == gpu.CustomID {
+		return "Custom GPU"
 	}
-	return ""
+	return form.ValueText("gpu", id)
 }
 
-func withPrice(prices, id, text string) string {
-	items := slices.DeleteFunc(strings.Split(prices, ","), func(item string) bool { return item == "" || strings.HasPrefix(item, id+"=") })
-	if text != "" {
-		items = append(items, id+"="+strings.ReplaceAll(text, ",", ".")) // A comma parts the items.
+// priceProblem names a mistyped price, and offers to clear that one alone.
+func priceProblem(p *ui.Page, id string) g.Node {
+	wrong, ok := errors.AsType[*calc.FieldError](ui.CheckPrice(p.Price(id)))
+	if !ok {
+		return nil
 	}
-	return strings.Join(items, ",")
+	return widget.Notice(widget.Failure, ui.Sentence(gpuName(id)+": "+wrong.Message), widget.Button("Clear this price", widget.Set(p.Priced(id, "")...)))
 }

@@ -47,7 +47,7 @@ func (v *View) Handle(p *ui.Page, e ui.Event) {
 	case e.Action == actionLoad:
 		v.chooseLoad(p, e.Arg)
 	case e.Action == actionPrice:
-		p.Set("prices", withPrice(p.Get("prices"), e.Arg, e.Value))
+		p.Set(p.Priced(e.Arg, e.Value)...)
 	default:
 		v.form.Handle(p, e)
 	}
@@ -67,6 +67,11 @@ func (v *View) Render(p *ui.Page) g.Node {
 		unbegun, err = goal.Start(p.Calculator())
 	}
 	inputs := v.inputs(p, goal, unbegun, err)
+	for _, id := range gpuIDs(goal) {
+		if problem := priceProblem(p, id); problem != nil {
+			return widget.Workbench(inputs, form.Examples(p, examples), widget.Card("No plan", nil, problem))
+		}
+	}
 	if err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No plan", err))
 	}

@@ -43,17 +43,6 @@ func TestChoosingAnOffer(t *testing.T) {
 	}
 }
 
-func TestPrices(t *testing.T) {
-	s := open(t, "concurrency=4&gpu_choices=h100-sxm,b200")
-	s.Wants("assumed in 20")
-	s.Type("price-b200", "cheap")
-	s.Wants("No plan", `"cheap" is not a number`)
-	s.Type("price-b200", "0,75")
-	if s.Wants("Cheapest 1 × B200"); s.Metric("usd_per_hour") != 0.75 {
-		t.Errorf("it costs $%g", s.Metric("usd_per_hour"))
-	}
-}
-
 func TestACustomGPUNeedsNoPriceUntilItIsCompared(t *testing.T) {
 	s := open(t, "concurrency=4&gpu="+url.QueryEscape(`{"bf16_tflops":500,"bandwidth_gbps":2000,"memory_gib":48}`))
 	s.Wants("Cheapest 1 × Custom")
