@@ -10,6 +10,7 @@ require (
 	github.com/evanw/esbuild v0.28.2
 	github.com/gocarina/gocsv v0.0.0-20240520201108-78e41c74b4b1
 	github.com/google/go-cmp v0.7.0
+	github.com/spf13/pflag v1.1.0
 	golang.org/x/net v0.65.0
 	golang.org/x/text v0.45.0
 	gonum.org/v1/gonum v0.17.0

@@ -31,7 +31,7 @@ func (f *File) Read(name string, data []byte) error {
 	switch {
 	case len(data) > MaxFileBytes:
 		return fmt.Errorf("%s: the file is over the limit of %d MiB", name, MaxFileBytes>>20)
-	case jsontext.LooksLikeJSON(data):
+	case jsontext.IsJSON(name, data):
 		read = f.readResults
 	}
 	if err := read(name, data); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -40,17 +41,21 @@ func runCalibrate(c console, args []string) error {
 	if err == nil && *out != "" {
 		err = createFile(*out, fit.Calibration.String()+"\n")
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return failure(c.out, *format, err)
-	case *format == jsonFormat:
-		return printJSON(c.out, fit)
-	case *format == csvFormat:
-		return writeStructs(c.out, fit.Rows())
-	default:
-		printCalibration(c.out, fit)
-		return nil
 	}
+	switch *format {
+	case jsonFormat:
+		err = printJSON(c.out, fit)
+	case csvFormat:
+		err = writeStructs(c.out, fit.Rows())
+	case tableFormat:
+		printCalibration(c.out, fit)
+	}
+	if err = cmp.Or(err, flush(c.out)); err != nil && *out != "" {
+		return errors.Join(err, os.Remove(*out)) // It would be in the way of the next try.
+	}
+	return err
 }
 
 func calibrateTo(c console, paths []string, flags []calc.Change) (calibrate.Report, error) {
@@ -87,16 +92,6 @@ func readRuns(c console, path string) (file calibrate.File, err error) {
 		}
 	}
 	return file, err
-}
-
-// createFile refuses to replace a file, which could be a result or an earlier calibration.
-func createFile(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
 }
 
 func printCalibration(w io.Writer, fit calibrate.Report) {

@@ -2,11 +2,12 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
@@ -14,10 +15,9 @@ import (
 
 const helpWidth = 100
 
-// flags is a flag.FlagSet whose flags may follow the arguments, whose help is
-// in sections, and whose errors suggest the nearest name.
+// flags is a pflag.FlagSet whose help is in sections, and whose errors suggest the nearest name.
 type flags struct {
-	*flag.FlagSet
+	*pflag.FlagSet
 	usage string // the head of the help
 
 	// given holds the fields that flags set, as text. They are read later, so
@@ -32,8 +32,9 @@ type flagSection struct {
 }
 
 func newFlags(command, usage string) *flags {
-	set := flag.NewFlagSet(command, flag.ContinueOnError)
+	set := pflag.NewFlagSet(command, pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
+	set.BoolP("help", "h", false, "Print this.")
 	return &flags{FlagSet: set, usage: usage}
 }
 
@@ -68,7 +69,10 @@ func (f *flags) scenario(except ...string) {
 
 // field adds a flag whose text goes to f.given. One without a placeholder is a switch.
 func (f *flags) field(section, name, placeholder, help string) {
-	f.Var(&fieldFlag{f, name, placeholder}, flagName(name), help)
+	added := f.VarPF(&fieldFlag{f, name, placeholder}, flagName(name), "", help)
+	if placeholder == "" {
+		added.NoOptDefVal = "true"
+	}
 	if last := len(f.sections) - 1; last < 0 || f.sections[last].title != section {
 		f.sections = append(f.sections, flagSection{title: section})
 	}
@@ -83,8 +87,8 @@ type fieldFlag struct {
 	name, placeholder string
 }
 
-func (*fieldFlag) String() string     { return "" }
-func (v *fieldFlag) IsBoolFlag() bool { return v.placeholder == "" }
+func (*fieldFlag) String() string { return "" }
+func (v *fieldFlag) Type() string { return v.placeholder }
 
 func (v *fieldFlag) Set(text string) error {
 	f := v.flags
@@ -94,19 +98,16 @@ func (v *fieldFlag) Set(text string) error {
 }
 
 // parse returns the arguments that are not flags. Asked for help, it prints
-// that and returns flag.ErrHelp.
+// that and returns pflag.ErrHelp.
 func (f *flags) parse(c console, args []string) (operands []string, err error) {
-	for len(args) > 0 {
-		if err := f.Parse(args); err != nil {
-			return nil, f.explain(c, err)
-		}
-		rest := f.Args()
-		if parsed := len(args) - len(rest); len(rest) == 0 || parsed > 0 && args[parsed-1] == "--" {
-			return append(operands, rest...), nil
-		}
-		operands, args = append(operands, rest[0]), rest[1:]
+	if err := f.Parse(args); err != nil {
+		return nil, usageError{f.explain(err)}
 	}
-	return operands, nil
+	if f.Changed("help") {
+		f.printHelp(c.out)
+		return nil, pflag.ErrHelp
+	}
+	return f.Args(), nil
 }
 
 // parseFlagsOnly is parse for a command that takes no other arguments.
@@ -118,22 +119,22 @@ func (f *flags) parseFlagsOnly(c console, args []string) error {
 	return err
 }
 
-func (f *flags) explain(c console, err error) error {
-	if errors.Is(err, flag.ErrHelp) {
-		f.printHelp(c.out)
+func (f *flags) explain(err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
 		return err
 	}
-	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
-		var names []string
-		f.VisitAll(func(known *flag.Flag) { names = append(names, "--"+known.Name) })
-		err = suggest.Unknown("flag", "--"+name, names)
+	if unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("%w; a flag takes two hyphens, as in --format", err)
 	}
-	return usageError{err}
+	var names []string
+	f.VisitAll(func(known *pflag.Flag) { names = append(names, "--"+known.Name) })
+	return suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
 }
 
 func (f *flags) printHelp(w io.Writer) {
 	own := flagSection{title: "Flags"}
-	f.VisitAll(func(known *flag.Flag) {
+	f.VisitAll(func(known *pflag.Flag) {
 		if _, isField := known.Value.(*fieldFlag); !isField {
 			own.names = append(own.names, known.Name)
 		}
@@ -142,10 +143,7 @@ func (f *flags) printHelp(w io.Writer) {
 	for _, section := range append([]flagSection{own}, f.sections...) {
 		fmt.Fprintf(w, "\n%s:\n", section.title)
 		for _, name := range section.names {
-			placeholder, help := flag.UnquoteUsage(f.Lookup(name))
-			if field, ok := f.Lookup(name).Value.(*fieldFlag); ok {
-				placeholder = field.placeholder
-			}
+			placeholder, help := pflag.UnquoteUsage(f.Lookup(name))
 			fmt.Fprintln(w, "  "+strings.TrimSpace("--"+name+" "+placeholder))
 			printWrapped(w, "        ", help)
 		}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"slices"
 
@@ -53,75 +55,124 @@ func (e entry) fill(defaults []calc.Change, exclusive ...string) entry {
 	return e
 }
 
-// read returns a file, or standard input for "-", unless it is over limit bytes.
-func (c console) read(path string, limit int) ([]byte, error) {
-	source, tooLarge := c.in, fmt.Errorf("%s is over the limit of %d MB", path, limit>>20)
-	if path != "-" {
-		file, err := os.Open(path)
+// An entrySeq is the lines of an input, parsed anew on each pass so that none is
+// kept. An error is the whole file's, and comes last.
+type entrySeq iter.Seq2[entry, error]
+
+// listed returns entries that are at hand.
+func listed(list ...entry) entrySeq {
+	return func(yield func(entry, error) bool) {
+		for _, e := range list {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}
+}
+
+// An input is the file that --input names, and the flags that fill its lines.
+type input struct {
+	path      string // with none, the flags are the one entry
+	columns   sheet.Columns
+	flags     []calc.Change
+	exclusive []string // as [entry.fill] takes them
+	onePass   bool     // so standard input need not be kept, and is answered as it arrives
+}
+
+// entries returns the lines of a file of JSON or CSV.
+func (c console) entries(in input) (entrySeq, error) {
+	if in.path == "" {
+		return listed(entry{}.fill(in.flags, in.exclusive...)), nil
+	}
+	open := func() (io.ReadCloser, error) { return c.open(in.path, maxInputBytes) }
+	if info, err := os.Stat(in.path); !in.onePass && (in.path == "-" || err != nil || !info.Mode().IsRegular()) {
+		data, err := c.read(in.path, maxInputBytes) // A pipe cannot be read twice.
 		if err != nil {
 			return nil, err
 		}
+		open = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	}
+	return func(yield func(entry, error) bool) {
+		file, err := open()
+		if err != nil {
+			yield(entry{}, err)
+			return
+		}
 		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
-			return nil, tooLarge
+		fault := errors.New("there are no lines to answer")
+		for e, err := range in.parse(flushBeforeRead{file, c.out}) {
+			if fault = err; err != nil {
+				break
+			}
+			if !yield(e.fill(in.flags, in.exclusive...), nil) {
+				return
+			}
 		}
-		source = file
-	}
-	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
-	if err == nil && len(data) > limit {
-		return nil, tooLarge
-	}
-	return data, err
+		if fault != nil {
+			yield(entry{}, fmt.Errorf("%s: %w", in.path, fault))
+		}
+	}, nil
 }
 
-// entries reads a file of JSON or CSV, which its content tells apart. With no
-// path there is one empty entry, for the flags to fill.
-func (c console) entries(path string, columns []string) ([]entry, error) {
-	if path == "" {
-		return []entry{{}}, nil
-	}
-	data, err := c.read(path, maxInputBytes)
-	if err != nil {
-		return nil, err
-	}
-	list, err := parseEntries(data, columns)
-	if err == nil && len(list) == 0 {
-		err = errors.New("there are no lines to answer")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return list, nil
+// flushBeforeRead sends the answers so far before it waits for more input.
+type flushBeforeRead struct {
+	in  io.Reader
+	out io.Writer
 }
 
-func parseEntries(data []byte, columns []string) (list []entry, err error) {
-	if !jsontext.LooksLikeJSON(data) {
-		return csvEntries(data, columns)
-	}
-	records, err := jsontext.Records(data)
-	for _, record := range records {
-		e := entry{line: record.Line, err: record.Err}
-		if e.err == nil {
-			e.fields, e.err = members(record.JSON)
-		}
-		list = append(list, e)
-	}
-	return list, err
+func (f flushBeforeRead) Read(p []byte) (int, error) {
+	_ = flush(f.out) // The next write reports a failure.
+	return f.in.Read(p)
 }
 
-func csvEntries(data []byte, columns []string) ([]entry, error) {
-	table, err := sheet.Read(data, columns...)
-	if err != nil {
-		return nil, err
+func (in input) parse(file io.Reader) entrySeq {
+	text := bufio.NewReader(file)
+	// What has arrived will do if it is JSON, whose writer may be waiting for the answer.
+	_, _ = text.Peek(1) // The next read reports a failure.
+	head, _ := text.Peek(text.Buffered())
+	if !jsontext.IsJSON(in.path, head) {
+		head, _ = text.Peek(text.Size())
 	}
-	list := make([]entry, len(table.Rows))
-	for i, row := range table.Rows {
-		list[i] = entry{line: row.Line, err: row.Err}
-		for column, cell := range row.Cells {
-			list[i].fields = append(list[i].fields, calc.Change{Field: table.Header[column], Value: cell})
+	if jsontext.IsJSON(in.path, head) {
+		return jsonEntries(text)
+	}
+	return csvEntries(text, in.columns)
+}
+
+func jsonEntries(file io.Reader) entrySeq {
+	return func(yield func(entry, error) bool) {
+		for record, err := range jsontext.Stream(file) {
+			e := entry{line: record.Line, err: record.Err}
+			if err == nil && e.err == nil {
+				e.fields, e.err = members(record.JSON)
+			}
+			if !yield(e, err) {
+				return
+			}
 		}
 	}
-	return list, nil
+}
+
+func csvEntries(file io.Reader, columns sheet.Columns) entrySeq {
+	return func(yield func(entry, error) bool) {
+		table, err := columns.Open(file)
+		if err != nil {
+			yield(entry{}, err)
+			return
+		}
+		for row := range table.Rows() {
+			e := entry{line: row.Line, err: row.Err}
+			for column, cell := range row.Cells {
+				e.fields = append(e.fields, calc.Change{Field: table.Header[column], Value: cell})
+			}
+			if !yield(e, nil) {
+				return
+			}
+		}
+		if table.Err() != nil {
+			yield(entry{}, table.Err())
+		}
+	}
 }
 
 // members lists a JSON object's members in order: a string as its text, null as

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
+	"github.com/ridgepoint/ridgepoint/internal/sheet"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -44,7 +45,7 @@ var shapeFields = columnNames[mfu.Shape]()
 
 func runKernel(c console, args []string) error {
 	f := newFlags("kernel", kernelUsage)
-	format, input, measured := f.format(), f.input("shapes"), f.bench()
+	format, path, measured := f.format(), f.input("shapes"), f.bench()
 	for i, name := range shapeFields {
 		kind := reflect.TypeFor[mfu.Shape]().Field(i).Type.Kind()
 		f.field("Shape", name, map[reflect.Kind]string{reflect.Int: "N", reflect.String: "NAME"}[kind], shapeHelp[name])
@@ -52,18 +53,18 @@ func runKernel(c console, args []string) error {
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
 	}
-	entries, err := c.entries(*input, shapeFields)
+	entries, err := c.entries(input{
+		path: *path, columns: sheet.Columns{Known: shapeFields, Whole: shapeFields}, flags: f.given,
+		onePass: *format == jsonFormat && len(measured.paths) == 0,
+	})
 	if err != nil {
 		return err
 	}
-	for i, e := range entries {
-		entries[i] = e.fill(f.given)
-	}
-	calculator, err := measured.calculator(c, entries...)
+	calculator, err := measured.calculator(c, entries)
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
-	load := c.newLoader(*input)
+	load := c.newLoader(*path)
 	return report[mfu.Point]{
 		inputs:   shapeFields,
 		headline: []string{"latency_us", "mfu", "bandwidth_gbps", "bound", "origin"},

@@ -7,11 +7,12 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+
+	"github.com/spf13/pflag"
 
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
@@ -53,13 +54,12 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 func main() { os.Exit(run(console{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:])) }
 
 func run(c console, args []string) int {
-	buffered := bufio.NewWriter(c.out)
-	c.out = buffered
+	c.out = bufio.NewWriter(c.out)
 	err := dispatch(c, args)
-	if errors.Is(err, flag.ErrHelp) {
+	if errors.Is(err, pflag.ErrHelp) {
 		err = nil
 	}
-	if err = cmp.Or(buffered.Flush(), err); err == nil {
+	if err = cmp.Or(flush(c.out), err); err == nil {
 		return exitOK
 	}
 	fmt.Fprintln(c.err, "ridgepoint:", err)
@@ -67,6 +67,14 @@ func run(c console, args []string) int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// flush sends what a console's output holds back, and reports any write that has failed.
+func flush(out io.Writer) error {
+	if buffered, ok := out.(*bufio.Writer); ok {
+		return buffered.Flush()
+	}
+	return nil
 }
 
 func dispatch(c console, args []string) error {

@@ -86,7 +86,7 @@ func runModel(c console, args []string) error {
 			}
 			return err
 		},
-	}.print(c.out, *format, entries)
+	}.print(c.out, *format, listed(entries...))
 }
 
 func printConfig(w io.Writer, load *loader, names []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -26,6 +27,8 @@ const (
 
 func (f *format) String() string { return string(*f) }
 
+func (*format) Type() string { return "format" }
+
 func (f *format) Set(text string) error {
 	choices := []format{tableFormat, jsonFormat, csvFormat}
 	if *f = format(strings.ToLower(text)); !slices.Contains(choices, *f) {
@@ -44,23 +47,62 @@ type report[T any] struct {
 }
 
 // print writes one line for each entry, in order. It fails if any entry did.
-func (r report[T]) print(w io.Writer, f format, entries []entry) error {
-	lone := len(entries) == 1 && entries[0].line == 0
-	if lone && f == tableFormat && r.detail != nil {
-		return r.detail(w, entries[0])
+// JSON takes one pass over the entries, and the other formats one more, to choose their columns.
+func (r report[T]) print(w io.Writer, f format, lines entrySeq) error {
+	var seen survey
+	if f != jsonFormat {
+		if err := seen.add(lines); err != nil {
+			return err
+		}
 	}
-	write, finish := r.writer(w, f, entries)
+	if f == tableFormat && seen.count == 1 && seen.last.line == 0 {
+		if r.detail != nil {
+			return r.detail(w, seen.last)
+		}
+		if _, err := r.answer(seen.last); err != nil {
+			return err
+		}
+	}
+	write, finish := r.writer(w, f, seen)
+	if err := r.answerAll(lines, write); err != nil {
+		return cmp.Or(finish(), err)
+	}
+	return finish()
+}
+
+// A survey is what a first pass finds in an input.
+type survey struct {
+	count   int
+	last    entry
+	isGiven map[string]bool // by some entry
+}
+
+func (s *survey) add(lines entrySeq) error {
+	s.isGiven = map[string]bool{}
+	for e, err := range lines {
+		if err != nil {
+			return err
+		}
+		s.count, s.last = s.count+1, e
+		for _, field := range e.fields {
+			s.isGiven[field.Field] = s.isGiven[field.Field] || field.Value != ""
+		}
+	}
+	return nil
+}
+
+func (r report[T]) answerAll(lines entrySeq, write func(entry, T) error) error {
 	var first error
-	failures := 0
-	for _, e := range entries {
+	count, failures := 0, 0
+	for e, err := range lines {
+		if err != nil {
+			return err
+		}
 		var answer T
-		if e.err == nil {
+		if count++; e.err == nil {
 			answer, e.err = r.answer(e)
 		}
 		if e.err != nil {
-			if lone && f == tableFormat {
-				return e.err
-			}
 			if failures++; failures == 1 {
 				first = located(e)
 			}
@@ -69,11 +111,8 @@ func (r report[T]) print(w io.Writer, f format, entries []entry) error {
 			return err
 		}
 	}
-	if err := finish(); err != nil {
-		return err
-	}
 	if failures > 1 {
-		return fmt.Errorf("%d of %d failed, the first with: %w", failures, len(entries), first)
+		return fmt.Errorf("%d of %d failed, the first with: %w", failures, count, first)
 	}
 	return first
 }
@@ -85,7 +124,7 @@ func located(e entry) error {
 	return fmt.Errorf("line %d: %w", e.line, e.err)
 }
 
-func (r report[T]) writer(w io.Writer, f format, entries []entry) (write func(entry, T) error, finish func() error) {
+func (r report[T]) writer(w io.Writer, f format, seen survey) (write func(entry, T) error, finish func() error) {
 	if f == jsonFormat {
 		return func(e entry, answer T) error {
 			if e.err != nil {
@@ -94,17 +133,13 @@ func (r report[T]) writer(w io.Writer, f format, entries []entry) (write func(en
 			return printJSON(w, answer)
 		}, func() error { return nil }
 	}
-	outputs := r.headline
-	if f == csvFormat {
-		outputs = columnNames[T]()
+	repeated := func(outputs []string) []string {
+		return slices.DeleteFunc(slices.Concat(labelFields, r.inputs), func(name string) bool { return slices.Contains(outputs, name) || !seen.isGiven[name] })
 	}
-	inputs := slices.DeleteFunc(slices.Concat(labelFields, r.inputs), func(name string) bool {
-		return slices.Contains(outputs, name) || !slices.ContainsFunc(entries, func(e entry) bool { return e.text(name) != "" })
-	})
 	if f == csvFormat {
-		return csvWriter[T](w, inputs)
+		return csvWriter[T](w, repeated(columnNames[T]()))
 	}
-	return r.tableWriter(w, inputs)
+	return r.tableWriter(w, repeated(r.headline))
 }
 
 func csvWriter[T any](w io.Writer, inputs []string) (write func(entry, T) error, finish func() error) {
@@ -123,9 +158,19 @@ func csvWriter[T any](w io.Writer, inputs []string) (write func(entry, T) error,
 	return write, func() error { out.Flush(); return out.Error() }
 }
 
+// maxTableRows is how many rows are aligned together. A longer input gives several tables.
+const maxTableRows = 1000
+
 func (r report[T]) tableWriter(w io.Writer, inputs []string) (write func(entry, T) error, finish func() error) {
 	t, names := newTable(slices.Concat(inputs, r.headline)...), columnNames[T]()
 	write = func(e entry, answer T) error {
+		if len(t.rows) == maxTableRows {
+			t.print(w)
+			t = newTable(t.header...)
+			if _, err := fmt.Fprintln(w); err != nil {
+				return err
+			}
+		}
 		cells := e.texts(inputs)
 		var figures []string
 		values := columnValues(answer)

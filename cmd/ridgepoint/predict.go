@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
 const predictUsage = `
@@ -20,29 +21,32 @@ Predicts the latency, throughput and memory of one deployment, or of each line o
 
 func runPredict(c console, args []string) error {
 	f := newFlags("predict", predictUsage)
-	format, input, measured := f.format(), f.input("scenarios"), f.bench()
+	format, path, measured := f.format(), f.input("scenarios"), f.bench()
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
 	}
-	var names []string
+	var columns sheet.Columns
 	for _, field := range calc.Fields() {
-		names = append(names, field.Name)
+		columns.Known = append(columns.Known, field.Name)
+		if field.Kind == calc.Integer {
+			columns.Whole = append(columns.Whole, field.Name)
+		}
 	}
-	entries, err := c.entries(*input, names)
+	entries, err := c.entries(input{
+		path: *path, columns: columns, flags: f.given, exclusive: calc.LoadFields(),
+		onePass: *format == jsonFormat && len(measured.paths) == 0,
+	})
 	if err != nil {
 		return err
 	}
-	for i, e := range entries {
-		entries[i] = e.fill(f.given, calc.LoadFields()...)
-	}
-	calculator, err := measured.calculator(c, entries...)
+	calculator, err := measured.calculator(c, entries)
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
-	load := c.newLoader(*input)
+	load := c.newLoader(*path)
 	return report[calc.Result]{
-		inputs:   names,
+		inputs:   columns.Known,
 		headline: []string{"ttft_ms", "tpot_ms", "e2e_ms", "output_tps", "weights_gib", "kv_cache_gib"},
 		remarks:  func(r calc.Result) []string { return r.Warnings },
 		answer: func(e entry) (calc.Result, error) {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
@@ -19,23 +18,20 @@ type benchFlags struct {
 // bench adds --bench and --bench-gpu.
 func (f *flags) bench() *benchFlags {
 	b := &benchFlags{flags: f}
-	f.Func("bench", "Follow the kernel benchmarks in `DIR`, or in one file. It may be repeated.", func(path string) error {
-		b.paths = append(b.paths, path)
-		return nil
-	})
+	f.StringArrayVar(&b.paths, "bench", nil, "Follow the kernel benchmarks in `DIR`, or in one file. It may be repeated.")
 	b.gpu = f.String("bench-gpu", "", "The `GPU` that --bench measured, if it is not that of --gpu or of every input line. Other GPUs keep their tables.")
 	return b
 }
 
-// calculator uses the tables that the files correct. The entries are those of --input, if any.
-func (b *benchFlags) calculator(c console, entries ...entry) (*calc.Calculator, error) {
+// calculator uses the tables that the files correct. The inputs are those of --input, if any.
+func (b *benchFlags) calculator(c console, inputs ...entrySeq) (*calc.Calculator, error) {
 	if len(b.paths) == 0 {
 		if *b.gpu != "" {
 			return nil, usageErrorf("--bench-gpu needs --bench")
 		}
 		return new(calc.Calculator), nil
 	}
-	name := cmp.Or(*b.gpu, entry{fields: b.given}.text("gpu"), commonGPU(entries))
+	name := cmp.Or(*b.gpu, entry{fields: b.given}.text("gpu"), commonGPU(inputs))
 	if name == "" {
 		return nil, usageErrorf("name the GPU that --bench measured with --gpu or --bench-gpu, since every peak depends on it")
 	}
@@ -58,11 +54,15 @@ func (b *benchFlags) calculator(c console, entries ...entry) (*calc.Calculator, 
 }
 
 // commonGPU is the GPU that every entry names, or empty.
-func commonGPU(entries []entry) string {
-	if len(entries) == 0 || slices.ContainsFunc(entries, func(e entry) bool { return e.text("gpu") != entries[0].text("gpu") }) {
-		return ""
+func commonGPU(inputs []entrySeq) (name string) {
+	for _, entries := range inputs {
+		for e := range entries {
+			if name = cmp.Or(name, e.text("gpu")); name == "" || name != e.text("gpu") {
+				return ""
+			}
+		}
 	}
-	return entries[0].text("gpu")
+	return name
 }
 
 // gpu reads a GPU's id, or its datasheet as JSON or a file.

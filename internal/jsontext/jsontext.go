@@ -51,12 +51,14 @@ func (f *Float) UnmarshalJSON(data []byte) error {
 
 // standard turns data into standard JSON in UTF-8, keeping its lines.
 func standard(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, _, err := transform.Bytes(toUTF8(), data)
 	if err != nil {
 		return nil, fmt.Errorf("not text: %w", err)
 	}
 	return quoteNonFinite(text), nil
 }
+
+func toUTF8() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
 
 func quoteNonFinite(text []byte) []byte {
 	var quoted []byte

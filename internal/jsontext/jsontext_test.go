@@ -40,6 +40,20 @@ func TestUnmarshalReadsPythonAndWindows(t *testing.T) {
 	}
 }
 
+func TestTheExtensionComesFirst(t *testing.T) {
+	for _, c := range []struct {
+		name, file string
+		want       bool
+	}{
+		{"runs.CSV", "{\"draft\"}\nmodel\n", false}, {"runs.jsonl", "oops\n", true},
+		{"runs.txt", "{\"a\": 1}", true}, {"-", "{draft}\nmodel\n", false},
+	} {
+		if IsJSON(c.name, []byte(c.file)) != c.want {
+			t.Errorf("IsJSON(%q, %q) is not %t", c.name, c.file, c.want)
+		}
+	}
+}
+
 func TestUnmarshalErrors(t *testing.T) {
 	for file, want := range map[string]string{
 		" \n":                 "empty",
@@ -58,15 +72,16 @@ func TestRecords(t *testing.T) {
 		file string
 		want []string
 	}{
-		"empty":          {"\n", nil},
-		"lines":          {"{\"a\":1}\r\n\r\n{\"a\":NaN}", []string{`1 {"a":1}`, `3 {"a":"NaN"}`}},
-		"array":          {"[\n {\"a\":1},\n {\"a\":2}\n]\n", []string{`2 {"a":1}`, `3 {"a":2}`}},
-		"indented":       {"{\n}\n{\n}", []string{"1 {\n}", "3 {\n}"}},
-		"bad line":       {"{\"a\":\"\n{\"a\":NaN}", []string{"1 bad", `2 {"a":"NaN"}`}},
-		"cut first line": {"{\n{}", []string{"1 bad", "2 {}"}},
-		"stray bracket":  {"{}\n}\n{}", []string{"1 {}", "2 bad", "3 {}"}},
-		"broken array":   {"[{},\n{},]", []string{"fails"}},
-		"broken indents": {"{\n\"a\" 1\n}", []string{"fails"}},
+		"empty":               {"\n", nil},
+		"lines":               {"{\"a\":1}\r\n\r\n{\"a\":NaN}", []string{`1 {"a":1}`, `3 {"a":"NaN"}`}},
+		"array":               {"[\n {\"a\":1},\n {\"a\":2}\n]\n", []string{`2 {"a":1}`, `3 {"a":2}`}},
+		"indented":            {"{\n}\n{\n}", []string{"1 {\n}", "3 {\n}"}},
+		"lines, then indents": {"{}\n{\n}\n{}", []string{"1 {}", "2 {\n}", "4 {}"}},
+		"bad line":            {"{\"a\":\"\n{\"a\":NaN}", []string{"1 bad", `2 {"a":"NaN"}`}},
+		"cut first line":      {"{\n{}", []string{"1 bad", "2 {}"}},
+		"stray bracket":       {"{}\n}\n{}", []string{"1 {}", "2 bad", "3 {}"}},
+		"broken array":        {"[{},\n{},]", []string{"fails"}},
+		"broken indents":      {"{\n\"a\" 1\n}", []string{"fails"}},
 	} {
 		var got []string
 		records, err := Records([]byte(test.file))

@@ -1,7 +1,9 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +18,16 @@ const (
 // readings returns a cell as Go writes it under each notation, or "" for a
 // notation in which it is no number.
 func readings(cell string) (point, comma string) {
+	if isDigits(cell) {
+		return cell, cell
+	}
+	// Most other cells are text or a plain fraction, which need no allocation.
+	whole, fraction, _ := strings.Cut(cell, ".")
+	if cell == "" || cell[0] != '-' && !isDigits(cell[:1]) {
+		return "", ""
+	} else if len(fraction) != 3 && isDigits(whole) && isDigits(fraction) {
+		return cell, ""
+	}
 	return plainNumber(cell, ".", ","), plainNumber(cell, ",", ".")
 }
 
@@ -67,63 +79,80 @@ func isDigits(text string) bool {
 	return text != ""
 }
 
-// rewriteNumbers writes the numbers of the known columns plainly. A cell such
-// as 1,024 follows the other numbers of its column, or else of the file.
-func (t *Table) rewriteNumbers(isKnown map[string]bool, delimiter rune) {
-	byColumn, inFile := map[int]notation{}, notation(0)
-	for column, name := range t.Header {
-		if isKnown[name] {
-			byColumn[column] = t.evidence(column)
-			inFile |= byColumn[column]
+// evidenceRows is how many rows are read at a time, so that they can settle each other's numbers.
+const evidenceRows = 1000
+
+// numbers rewrites the numbers of a file's known columns plainly.
+//
+// A cell such as 1,024 or 1.500 has two readings. Its mark is taken as the decimal
+// one where the other numbers of its column, or else of the file, use that mark alone.
+// It is taken to group thousands only where they use the other mark, and its own
+// column holds whole numbers or groups thousands elsewhere. Otherwise it is an error.
+type numbers struct {
+	columns []numberColumn
+	seen    notation // in any column
+	usual   notation // for a file that shows none
+}
+
+type numberColumn struct {
+	name    string
+	index   int
+	seen    notation // those that some cell can only be in
+	grouped bool     // a mark may group thousands
+}
+
+func newNumbers(header, known, whole []string, delimiter rune) numbers {
+	var n numbers
+	// Semicolons are the mark of a locale in which 1.024 may be a thousand and more.
+	if delimiter != ';' {
+		n.usual = decimalPoint
+	}
+	for i, name := range header {
+		if slices.Contains(known, name) {
+			n.columns = append(n.columns, numberColumn{name: name, index: i, grouped: slices.Contains(whole, name)})
 		}
 	}
-	for column, name := range t.Header {
-		if !isKnown[name] {
-			continue
+	return n
+}
+
+// observe notes how a row's numbers are written. A bad row has no cells.
+func (n *numbers) observe(cells []string) {
+	if cells == nil {
+		return
+	}
+	for i := range n.columns {
+		column := &n.columns[i]
+		cell := cells[column.index]
+		switch point, comma := readings(cell); {
+		case point != "" && comma == "":
+			column.seen |= decimalPoint
+			column.grouped = column.grouped || strings.Contains(cell, ",")
+		case point == "" && comma != "":
+			column.seen |= decimalComma
+			column.grouped = column.grouped || strings.Contains(cell, ".")
 		}
-		used := byColumn[column]
-		if used == 0 {
-			used = inFile
-		}
-		for i := range t.Rows {
-			if row := &t.Rows[i]; row.Err == nil {
-				if err := rewrite(&row.Cells[column], used, delimiter); err != nil {
-					row.Cells, row.Err = nil, fmt.Errorf("%s: %w", name, err)
-				}
-			}
-		}
+		n.seen |= column.seen
 	}
 }
 
-// evidence returns the notations that some cell of a column can only be in.
-func (t *Table) evidence(column int) (seen notation) {
-	for _, row := range t.Rows {
-		if row.Err != nil {
-			continue
-		}
-		if point, comma := readings(row.Cells[column]); point != "" && comma == "" {
-			seen |= decimalPoint
-		} else if point == "" && comma != "" {
-			seen |= decimalComma
-		}
+func (n *numbers) rewrite(cells []string) error {
+	if cells == nil {
+		return nil
 	}
-	return seen
-}
-
-func rewrite(cell *string, used notation, delimiter rune) error {
-	point, comma := readings(*cell)
-	// Semicolons are the mark of a locale in which 1.024 is a thousand and more.
-	plainPoint := used == 0 && delimiter != ';' && strings.Contains(*cell, ".")
-	switch {
-	case point == "" && comma == "":
-	case comma == "", point == comma:
-		*cell = point
-	case point == "", used == decimalComma:
-		*cell = comma
-	case used == decimalPoint, plainPoint:
-		*cell = point
-	default:
-		return fmt.Errorf("%s could be %s or %s; write it without a thousands separator, or with more or fewer decimals", *cell, point, comma)
+	for _, column := range n.columns {
+		cell := &cells[column.index]
+		point, comma := readings(*cell)
+		used, hasPoint := cmp.Or(column.seen, n.seen, n.usual), strings.Contains(*cell, ".")
+		switch {
+		case point == "" || comma == "" || point == comma:
+			*cell = cmp.Or(point, comma, *cell)
+		case used == decimalPoint && (hasPoint || column.grouped):
+			*cell = point
+		case used == decimalComma && (!hasPoint || column.grouped):
+			*cell = comma
+		default:
+			return fmt.Errorf("%s: %s could be %s or %s; write it without a thousands separator, or with more or fewer decimals", column.name, *cell, point, comma)
+		}
 	}
 	return nil
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -16,7 +18,7 @@ var known = []string{"model", "input_tokens", "rate"}
 // summary gives a table a line a row, with any error in place of the cells.
 func summary(t *testing.T, file string) []string {
 	t.Helper()
-	table, err := Read([]byte(file), known...)
+	table, err := Columns{known, []string{"input_tokens"}}.Read([]byte(file))
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -71,6 +73,44 @@ func TestFaultsAreNamed(t *testing.T) {
 		if got := strings.Join(summary(t, file), "\n"); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %q", file, got, want)
 		}
+	}
+}
+
+func TestANumberWithTwoReadings(t *testing.T) {
+	for file, want := range map[string]string{
+		"rate\n1.500\n":                          "1.500",
+		"rate;model\n1,500;a\n0,25;b\n":          "1.500",
+		"rate;input_tokens\n1,500;0,5\n":         "1.500 0.5",
+		"rate;model\n1.500;a\n2.000,5;b\n":       "1500 a",
+		"input_tokens,model\n\"8,000\",a\n":      "8000 a",
+		"rate,input_tokens\n1.500,\"0,5\"\n":     "line 2: rate: 1.500 could be 1.500 or 1500",
+		"rate;input_tokens\n1.500;0,5\n":         "line 2: rate: 1.500 could be 1.500 or 1500",
+		"rate;model\n1.500;a\n0,5;b\n":           "line 2: rate: 1.500 could be 1.500 or 1500",
+		"rate,input_tokens\n\"1,500\",0.5\n":     "line 2: rate: 1,500 could be 1500 or 1.500",
+		"input_tokens;rate\n1.500;0,5\n8;0.25\n": "line 2: input_tokens: 1.500 could be",
+	} {
+		if got := summary(t, file)[1]; !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestRowsArriveBeforeTheFileEnds(t *testing.T) {
+	const rows = 50_000
+	broken := errors.New("the disk is gone")
+	file := io.MultiReader(strings.NewReader("model,rate\n"+strings.Repeat("a,1.250\n", rows)), iotest.ErrReader(broken))
+	reader, err := Columns{Known: known}.Open(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := 1
+	for row := range reader.Rows() {
+		if line++; row.Line != line || row.Cells[1] != "1.250" || line == 2 && reader.Err() != nil {
+			t.Fatalf("line %d is %v, with the file's error %v", line, row, reader.Err())
+		}
+	}
+	if line != rows+1 || !errors.Is(reader.Err(), broken) {
+		t.Errorf("read to line %d: %v", line, reader.Err())
 	}
 }
 
