@@ -1,23 +1,26 @@
 package calc
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
 )
 
 // CalibrationVersion is the format that this release writes.
-const CalibrationVersion = 1
+const CalibrationVersion = 2
 
 // MaxFactor bounds a calibration's factors, and its inverse bounds them from below.
 const MaxFactor = 20
 
 // A Calibration scales kinds of time to match runs on one cluster. It applies
-// to scenarios with its GPU and engine.
+// to scenarios with its GPU, engine and kernel tables: see [Calculator.Mismatch].
 type Calibration struct {
 	Version int       `json:"version"`
 	GPU     string    `json:"gpu"`
@@ -25,6 +28,20 @@ type Calibration struct {
 	Runs    int       `json:"runs"` // how many it was fitted to
 	roofline.Scales
 	FrontEnd float64 `json:"front_end"`
+
+	// The rest is absent from format 1.
+	Datasheet string `json:"datasheet,omitempty"` // of a custom GPU, as [Scenario.GPU] holds it
+	Import    string `json:"import,omitempty"`    // the kernel timings beneath it; see mfu.Tables.Import
+	// Ranges apply to the kinds of deployment that ran, which Kinds lists between spaces.
+	Ranges RangeScales `json:"ranges,omitzero"`
+	Kinds  string      `json:"kinds,omitempty"`
+}
+
+// RangeScales multiply the widths of the likely ranges. Zero leaves one as it is.
+type RangeScales struct {
+	TTFT float64 `json:"ttft_ms,omitempty"`
+	TPOT float64 `json:"tpot_ms,omitempty"`
+	E2E  float64 `json:"e2e_ms,omitempty"`
 }
 
 // NewCalibration returns a calibration that changes nothing.
@@ -79,10 +96,65 @@ func ParseCalibration(text string) (Calibration, error) {
 			return c, fmt.Errorf("the factor for %q is %g; it must be within %d times of 1", factor.Label, *factor.Value, MaxFactor)
 		}
 	}
+	if r := c.Ranges; min(r.TTFT, r.TPOT, r.E2E) < 0 || max(r.TTFT, r.TPOT, r.E2E) > MaxFactor {
+		return c, fmt.Errorf("the scale of a range must be from 0 to %d", MaxFactor)
+	}
 	return c, nil
 }
 
-// calibrate applies the scenario's calibration, if it is for this GPU and engine.
+// BlankCalibration returns a calibration that changes nothing, for what the scenario runs on.
+func (c *Calculator) BlankCalibration(s Scenario) (Calibration, error) {
+	g, err := c.GPU(s)
+	blank := NewCalibration(g.ID, cmp.Or(s.Engine, defaults().Engine))
+	if err != nil {
+		return blank, err
+	}
+	if g.ID == gpu.CustomID {
+		blank.Datasheet = s.GPU
+	}
+	blank.Import = c.TablesOf(g).Import()
+	return blank, nil
+}
+
+// The reasons why a calibration does not apply to a scenario.
+var (
+	ErrOtherCluster   = errors.New("it is for another GPU or engine")
+	ErrOtherDatasheet = errors.New("it was made on a custom GPU with other figures")
+	ErrImportAbsent   = errors.New("it was made on top of imported kernel timings, which are not in use here")
+	ErrImportAdded    = errors.New("it was made without the kernel timings that are now imported, and would count their difference twice")
+)
+
+// Mismatch says why the calibration does not apply to the scenario, or is nil if it does.
+func (c *Calculator) Mismatch(given Calibration, s Scenario) error {
+	here, err := c.BlankCalibration(s)
+	switch {
+	case err != nil || given.GPU != here.GPU || given.Engine != here.Engine:
+		return ErrOtherCluster
+	case given.Version == 1: // It records no more.
+		return nil
+	case !c.sameFigures(given.Datasheet, here.Datasheet):
+		return ErrOtherDatasheet
+	case given.Import == here.Import:
+		return nil
+	case given.Import == "":
+		return ErrImportAdded
+	default:
+		return ErrImportAbsent
+	}
+}
+
+// sameFigures reports whether two custom GPUs differ in their labels at most.
+func (c *Calculator) sameFigures(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, errFirst := c.GPU(Scenario{GPU: a})
+	second, errSecond := c.GPU(Scenario{GPU: b})
+	first.Name, first.Source = second.Name, second.Source
+	return errFirst == nil && errSecond == nil && first == second
+}
+
+// calibrate applies the scenario's calibration, if it was made on what the scenario runs on.
 func (c *Calculator) calibrate(u *setup) error {
 	u.calibration = NewCalibration(u.gpu.ID, u.Engine)
 	if u.Calibration != "" {
@@ -90,10 +162,60 @@ func (c *Calculator) calibrate(u *setup) error {
 		if err != nil {
 			return blame("calibration", err)
 		}
-		if u.calibrated = given.GPU == u.gpu.ID && given.Engine == u.Engine; u.calibrated {
-			u.calibration = given
+		if err := c.Mismatch(given, u.Scenario); err != nil {
+			u.warn("The calibration is not applied: %v.", err)
+		} else {
+			u.calibration, u.calibrated = given, true
+		}
+		if u.calibrated && given.Version == 1 && (u.gpu.ID == gpu.CustomID || u.spec.Tables.Import() != "") {
+			u.warn("This calibration's format does not record the custom GPU or kernel import that it was made on. Calibrate again if they have changed.")
 		}
 	}
 	u.spec.Scales = u.calibration.Scales
 	return nil
+}
+
+// DeploymentKind is the word for the scenario in [Calibration.Kinds].
+func (c *Calculator) DeploymentKind(s Scenario) (string, error) {
+	u, err := c.resolve(s)
+	if err != nil {
+		return "", err
+	}
+	return u.deploymentKind(), nil
+}
+
+// deploymentKind names a model by its shape, which a preset and its config share.
+func (u *setup) deploymentKind() string {
+	kind := fmt.Sprintf("%dx%d-%s", u.spec.Model.Layers(), u.spec.Model.Hidden, u.Weights)
+	if u.DP > 1 {
+		kind += "-dp"
+	}
+	if u.PrefillReplicas > 0 {
+		kind += "-disaggregated"
+	}
+	if u.Speculation != "" {
+		kind += "-" + string(u.Speculation)
+	}
+	return kind
+}
+
+// calibratedReach changes how far a metric's range reaches below and above its figure, as
+// logarithms of ratios. A calibration has taken out any bias, so the two become equal.
+func (u *setup) calibratedReach(metric string, below, above float64) (float64, float64) {
+	c := &u.calibration
+	if c.Kinds == "" || !slices.Contains(strings.Fields(c.Kinds), u.deploymentKind()) {
+		return below, above
+	}
+	scale := c.Ranges.E2E
+	switch metric {
+	case "ttft_ms":
+		scale = c.Ranges.TTFT
+	case "tpot_ms":
+		scale = c.Ranges.TPOT
+	}
+	if scale == 0 {
+		return below, above
+	}
+	reach := scale * (below + above) / 2
+	return reach, reach
 }

@@ -51,7 +51,7 @@ func TestAnImpossibleScenarioNamesTheFieldAndTheWayOut(t *testing.T) {
 		"engine_version=new":   "engine_version:",
 		"attention_rank=9000":  "attention_rank: a rank is at most the model's width",
 		"model=deepseek-v2-lite&attention_rank=256": "attention_rank: the model has no plain QKV projection",
-		`calibration={"version":2,"novel":1}`:       "calibration: format 2 comes from a newer Ridgepoint",
+		`calibration={"version":3,"novel":1}`:       "calibration: format 3 comes from a newer Ridgepoint",
 	} {
 		s := link(t, fragment)
 		_, err := Predict(s)

@@ -99,7 +99,8 @@ func (e *estimate) addRanges(r *Result) {
 	r.Class = e.class()
 	span := func(metric string, ms float64) (lowMs, highMs float64) {
 		like := ranges()[slices.IndexFunc(ranges(), func(row Range) bool { return row.Class == r.Class && row.Metric == metric })]
-		return ms * math.Exp(-math.Hypot(math.Log(like.Low), reach)), ms * math.Exp(math.Hypot(math.Log(like.High), reach))
+		below, above := e.calibratedReach(metric, math.Hypot(math.Log(like.Low), reach), math.Hypot(math.Log(like.High), reach))
+		return ms * math.Exp(-below), ms * math.Exp(above)
 	}
 	r.TTFTLowMs, r.TTFTHighMs = span("ttft_ms", r.TTFTMs)
 	r.TPOTLowMs, r.TPOTHighMs = span("tpot_ms", r.TPOTMs)

@@ -26,7 +26,4 @@ func (e *estimate) addWarnings() {
 	if e.PP > 1 {
 		e.warn("No measured run has a pipeline. Its stages are taken to be evenly loaded, which real engines fall short of.")
 	}
-	if e.Calibration != "" && !e.calibrated {
-		e.warn("The calibration is for another GPU or engine, so it is not applied.")
-	}
 }

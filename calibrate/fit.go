@@ -6,59 +6,21 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/internal/robust"
+	"github.com/ridgepoint/ridgepoint/core/mfu"
 )
 
 // MaxRuns is the most runs that one calibration takes.
-const MaxRuns = 1000
+const MaxRuns = 10_000
 
-const (
-	fitRounds = 3
-	// A factor stays within these ratios of 1, whatever the runs say.
-	maxGPUFactor, maxHostFactor = 3, 8
-	// How far clusters differ, as the standard deviation of a factor's logarithm.
-	gpuSpread, hostSpread = 0.15, 0.6
-	// Errors beyond outlierScale pull no harder, and each pulls with runWeight,
-	// so that it takes several runs that agree to move a factor far.
-	outlierScale, runWeight = 0.02, 0.25
-)
+// maxFittedRuns of them, spread evenly, are plenty for so few factors.
+const maxFittedRuns = 100
 
-// A Comparison sets a run beside its predictions.
-type Comparison struct {
-	Run
-	Before Figures `json:"before"`
-	After  Figures `json:"after"` // with the calibration
-}
-
-// A Report is a calibration and what it does to the runs that it was fitted to.
-type Report struct {
-	Calibration calc.Calibration `json:"calibration"`
-	Runs        []Comparison     `json:"runs"`
-	Skipped     []Skipped        `json:"skipped,omitempty"`
-}
-
-// A Row is one measured figure of one run, beside its predictions.
-type Row struct {
-	Run      string  `csv:"run"`
-	Figure   string  `csv:"figure"`
-	Measured float64 `csv:"measured"`
-	Before   float64 `csv:"predicted"`
-	After    float64 `csv:"calibrated"`
-}
-
-// Rows lists every measured figure.
-func (r Report) Rows() (rows []Row) {
-	for _, run := range r.Runs {
-		for i, measured := range run.Measured.List() {
-			if measured > 0 {
-				rows = append(rows, Row{run.Name, FigureNames()[i], measured, run.Before.List()[i], run.After.List()[i]})
-			}
-		}
-	}
-	return rows
-}
+// ErrBadFit is the cause of the error for runs that no calibration explains.
+// The report beside it shows how near the fit came.
+var ErrBadFit = errors.New("these runs do not fit the deployment as described")
 
 // Progress is the state of a fit. The last one has Done set, with Report or Err.
 type Progress struct {
@@ -104,84 +66,106 @@ func (t *fitter) fit(f File) error {
 	if len(f.Runs) > MaxRuns {
 		return fmt.Errorf("%d runs are over the limit of %d", len(f.Runs), MaxRuns)
 	}
-	t.planned = len(f.Runs) * (2 + fitRounds*(1+2*len(t.Calibration.Factors())))
+	t.planned = 4*len(f.Runs) + min(len(f.Runs), maxFittedRuns)*predictionsPerRun
 	for _, run := range f.Runs {
 		if err := t.admit(run); err != nil {
 			t.Skipped = append(t.Skipped, Skipped{run.Name, err.Error()})
 		}
 	}
-	if len(t.Runs) == 0 {
+	if t.leaveOutCacheHits(); len(t.Runs) == 0 {
 		return errors.New("there is no usable run to calibrate to")
 	}
-	t.setFactors(t.problem().Solve(fitRounds))
+	sample := mfu.Thin(t.Runs, maxFittedRuns)
+	best := t.solve(sample)
+	t.weigh(sample, best)
+	t.Calibration = t.calibration(best.values, t.Strength)
+	t.Calibration.Runs = len(t.Runs)
 	for _, factor := range t.Calibration.Factors() {
 		*factor.Value = math.Round(*factor.Value*1000) / 1000
 	}
-	t.Calibration.Runs = len(t.Runs)
+	calibration := t.Calibration.String()
 	for i := range t.Runs {
-		t.Runs[i].After, _ = t.predict(t.Runs[i].Run, t.Calibration.String()) // admit has run it
+		t.Runs[i].After = t.predict(t.Runs[i].Run, calibration)
 	}
-	return nil
+	return t.checkFit()
 }
 
 // admit takes a run that can be predicted, on the GPU and engine of the first.
 func (t *fitter) admit(run Run) error {
-	before, err := t.predict(run, "")
-	if err != nil {
+	result, err := t.result(run.Scenario, "")
+	if err != nil || t.stopped {
 		return err
 	}
-	g, _ := t.calculator.GPU(run.Scenario)
-	resolved, _ := t.calculator.Resolve(run.Scenario)
+	own, _ := t.calculator.BlankCalibration(run.Scenario) // It has been predicted.
 	if len(t.Runs) == 0 {
-		t.Calibration = calc.NewCalibration(g.ID, resolved.Engine)
+		t.Calibration = own
 	}
-	if c := t.Calibration; g.ID != c.GPU || resolved.Engine != c.Engine {
-		return fmt.Errorf("it ran %s on %s, and this calibration is for %s on %s", resolved.Engine, g.ID, c.Engine, c.GPU)
+	switch c, err := t.Calibration, t.calculator.Mismatch(t.Calibration, run.Scenario); {
+	case errors.Is(err, calc.ErrOtherCluster):
+		return fmt.Errorf("it ran %s on %s, and this calibration is for %s on %s", own.Engine, own.GPU, c.Engine, c.GPU)
+	case err != nil:
+		return errors.New("its custom GPU has other figures than that of the first run")
 	}
-	t.Runs = append(t.Runs, Comparison{Run: run, Before: before})
+	if err := t.checkPrefillTime(run, result); err != nil {
+		return err
+	}
+	t.Runs = append(t.Runs, Comparison{Run: run, Before: run.Predicted(result), reach: reachOf(result)})
 	return nil
 }
 
-func (t *fitter) predict(run Run, calibration string) (Figures, error) {
-	if t.stopped = t.stopped || !t.yield(Progress{Share: float64(t.done) / float64(t.planned)}); t.stopped {
-		return Figures{}, nil
+// pause reports whether to go on.
+func (t *fitter) pause() bool {
+	t.stopped = t.stopped || !t.yield(Progress{Share: min(float64(t.done)/float64(t.planned), 1)})
+	return !t.stopped
+}
+
+func (t *fitter) result(s calc.Scenario, calibration string) (calc.Result, error) {
+	if !t.pause() {
+		return calc.Result{}, nil
 	}
 	t.done++
-	run.Scenario.Calibration = calibration
-	result, err := t.calculator.Predict(run.Scenario)
-	return run.Predicted(result), err
+	s.Calibration = calibration
+	return t.calculator.Predict(s)
 }
 
-// problem's parameters are the logarithms of the factors.
-func (t *fitter) problem() robust.Problem {
-	p := robust.Problem{Scale: outlierScale}
-	for _, factor := range t.Calibration.Factors() {
-		reach, spread := math.Log(maxGPUFactor), gpuSpread
-		if factor.Host {
-			reach, spread = math.Log(maxHostFactor), hostSpread
+// predict is for a run that has been admitted, and so gets an answer.
+func (t *fitter) predict(run Run, calibration string) Figures {
+	result, _ := t.result(run.Scenario, calibration)
+	return run.Predicted(result)
+}
+
+// checkFit refuses a calibration that leaves most runs further off than two
+// laboratories are from each other on one set-up: a third, and 3.6 times in first tokens.
+func (t *fitter) checkFit() error {
+	limits := [...]float64{TTFT: 3.6, TPOT: 1.33, E2E: 1.33, Throughput: 1.33}
+	var misses []string
+	for figure, limit := range limits {
+		if ratio := t.remainingRatio(figure); ratio > limit {
+			misses = append(misses, fmt.Sprintf("%s by %.1f times", FigureNames()[figure], ratio))
 		}
-		p.Parameters = append(p.Parameters, robust.Parameter{Low: -reach, High: reach, Freedom: 2 * spread / reach})
 	}
+	if len(misses) == 0 {
+		t.noteOddRuns()
+		return nil
+	}
+	t.Notes = nil
+	return fmt.Errorf("%w: even calibrated, predictions typically miss %s. Check the model, GPU, precision and parallel degrees, "+
+		"and whether there were several replicas, separate prefill or speculation", ErrBadFit, strings.Join(misses, ", "))
+}
+
+// noteOddRuns names the runs that a good fit leaves far off.
+func (t *fitter) noteOddRuns() {
+	const oddRatio, mostNamed = 1.5, 3
+	var names []string
 	for _, run := range t.Runs {
-		for _, weight := range run.Weights() {
-			p.Weights = append(p.Weights, runWeight*weight)
+		if math.Abs(run.LogErrors(run.After)[run.LeadingFigure()]) > math.Log(oddRatio) {
+			names = append(names, run.Name)
 		}
 	}
-	p.Residuals = func(logFactors []float64) (residuals []float64) {
-		t.setFactors(logFactors)
-		calibration := t.Calibration.String()
-		for _, run := range t.Runs {
-			predicted, _ := t.predict(run.Run, calibration) // admit has run it
-			logErrors := run.LogErrors(predicted)
-			residuals = append(residuals, logErrors[:]...)
-		}
-		return residuals
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], fmt.Sprintf("%d more", len(names)-mostNamed))
 	}
-	return p
-}
-
-func (t *fitter) setFactors(logFactors []float64) {
-	for i, factor := range t.Calibration.Factors() {
-		*factor.Value = math.Exp(logFactors[i])
+	if len(names) > 0 {
+		t.note("Some runs stay over %g times off, and hardly count: %s. Check how they are described.", oddRatio, strings.Join(names, ", "))
 	}
 }

@@ -20,6 +20,7 @@ import (
 // write, with the keys that only one of them has.
 type benchResult struct {
 	Backend        string          `json:"backend"`
+	Date           string          `json:"date"`
 	ModelID        string          `json:"model_id"`
 	Prompts        jsontext.Float  `json:"num_prompts"`
 	Completed      *jsontext.Float `json:"completed"`
@@ -80,6 +81,7 @@ func (r *Run) readResult(object []byte) error {
 	if err := r.check(); err != nil {
 		return err
 	}
+	r.Date, r.RepeatsPrompts = b.Date, true
 	load, err := b.load()
 	if err != nil {
 		return err
@@ -214,7 +216,7 @@ func (b *benchResult) deployment() (changes []calc.Change) {
 func metadata(members map[string]json.RawMessage) (changes []calc.Change) {
 	for _, field := range calc.Fields() {
 		// SGLang's "concurrency" is a measured mean, not a setting.
-		if value := jsontext.Text(members[field.Name]); value != "" && !slices.Contains(calc.LoadFields(), field.Name) {
+		if value := jsontext.Text(members[field.Name]); value != "" && field.Name != "burstiness" && !slices.Contains(calc.LoadFields(), field.Name) {
 			changes = append(changes, calc.Change{Field: field.Name, Value: value})
 		}
 	}

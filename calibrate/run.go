@@ -22,6 +22,11 @@ type Run struct {
 	P99   Figures `json:"p99,omitzero"`
 	ITLMs float64 `json:"itl_ms,omitempty"` // the mean gap between streamed chunks
 
+	// Date is when a client that repeats its prompts from run to run made this one, in any form that sorts.
+	Date string `json:"date,omitempty"`
+	// RepeatsPrompts is set for such a client, unless the server is known to keep no prefixes.
+	RepeatsPrompts bool `json:"repeats_prompts,omitempty"`
+
 	// Labels, as a CSV file gives them.
 	Group   string `json:"group,omitempty"`
 	Dataset string `json:"dataset,omitempty"` // of real prompts, whose lengths are uneven

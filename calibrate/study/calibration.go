@@ -22,6 +22,11 @@ type Gain struct {
 	Engine        engine.ID
 	Runs          int // the others
 	Before, After float64
+	Refused       bool // as a bad fit, which leaves the error as it was
+
+	// Of their latencies, the per cent inside the likely range, and its mean width
+	// after calibrating as a share of that before.
+	Covered, Width float64
 }
 
 // Gains calibrates each deployment that has enough runs on three of them, evenly
@@ -36,16 +41,12 @@ func Gains(crossValidated []Outcome) ([]Gain, error) {
 		for _, i := range indices {
 			outcomes = append(outcomes, crossValidated[i])
 		}
-		gain, err := calibrated(outcomes)
-		if err != nil {
-			return nil, err
-		}
-		gains = append(gains, gain)
+		gains = append(gains, calibrated(outcomes))
 	}
 	return gains, nil
 }
 
-func calibrated(outcomes []Outcome) (Gain, error) {
+func calibrated(outcomes []Outcome) Gain {
 	first := outcomes[0]
 	var file calibrate.File
 	for k, count := calibrationRuns-1, len(outcomes); k >= 0; k-- {
@@ -54,32 +55,52 @@ func calibrated(outcomes []Outcome) (Gain, error) {
 	}
 	calculator := &calc.Calculator{Overheads: first.Overheads}
 	report, err := calibrate.Fit(calculator, file)
-	if err != nil {
-		return Gain{}, err
-	}
-	gain := Gain{Deployment: DeploymentOf(first.Run), Engine: first.Scenario.Engine, Runs: len(outcomes), Before: overallError(outcomes)}
+	gain := Gain{Deployment: DeploymentOf(first.Run), Engine: first.Scenario.Engine, Runs: len(outcomes), Before: overallError(outcomes), Refused: err != nil}
+	_, widthBefore := coverage(outcomes)
 	for i := range outcomes {
-		o := &outcomes[i]
-		o.Scenario.Calibration = report.Calibration.String()
-		o.Result, o.Err = calculator.Predict(o.Scenario)
+		if o := &outcomes[i]; !gain.Refused {
+			o.Scenario.Calibration = report.Calibration.String()
+			o.Result, o.Err = calculator.Predict(o.Scenario)
+		}
 	}
-	gain.After = overallError(outcomes)
-	return gain, nil
+	covered, width := coverage(outcomes)
+	gain.After, gain.Covered, gain.Width = overallError(outcomes), rounded(100*covered, 0), rounded(width/widthBefore, 2)
+	return gain
+}
+
+// coverage gives the share of the measured latencies that are inside their range, and its mean width as a logarithm.
+func coverage(outcomes []Outcome) (covered, width float64) {
+	count := 0.0
+	for _, o := range outcomes {
+		for _, figure := range []int{calibrate.TTFT, calibrate.TPOT, calibrate.E2E} {
+			metric, _ := calc.LookupMetric(calibrate.FigureNames()[figure]) // Every figure is a metric.
+			low, high := metric.Range(&o.Result)
+			if e := o.Errors()[figure]; e > -1 && low > 0 {
+				// A median or a batch's time has the range of the mean, in proportion.
+				if measured := metric.Of(&o.Result) / (1 + e); low <= measured && measured <= high {
+					covered++
+				}
+				count, width = count+1, width+math.Log(high/low)
+			}
+		}
+	}
+	if count == 0 {
+		return 1, 1
+	}
+	return covered / count, width / count
 }
 
 // overallError takes from each run the most inclusive figure that it has.
 func overallError(outcomes []Outcome) float64 {
 	var errors []float64
 	for _, o := range outcomes {
-		for _, figure := range []int{calibrate.E2E, calibrate.Throughput, calibrate.TPOT, calibrate.TTFT} {
-			if e := o.Errors()[figure]; !math.IsNaN(e) {
-				errors = append(errors, 100*math.Abs(e))
-				break
-			}
-		}
+		errors = append(errors, 100*math.Abs(o.Errors()[o.LeadingFigure()]))
 	}
 	return rounded(robust.Median(errors), 1)
 }
+
+// Harmless reports whether the error fell, or rose by half a point at most.
+func (g Gain) Harmless() bool { return g.After <= g.Before+0.5 }
 
 // Enough reports whether the error at least halved, or ended under 2.5%.
 func (g Gain) Enough() bool { return g.After <= g.Before/2 || g.After < 2.5 }

@@ -41,6 +41,9 @@ func runCalibrate(c console, args []string) error {
 	if err == nil && *out != "" {
 		err = createFile(*out, fit.Calibration.String()+"\n")
 	}
+	if errors.Is(err, calibrate.ErrBadFit) && *format == tableFormat {
+		printRuns(c.out, fit)
+	}
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
@@ -94,7 +97,7 @@ func readRuns(c console, path string) (file calibrate.File, err error) {
 	return file, err
 }
 
-func printCalibration(w io.Writer, fit calibrate.Report) {
+func printRuns(w io.Writer, fit calibrate.Report) {
 	runs := newTable("run", "figure", "measured", "predicted", "calibrated")
 	for _, row := range fit.Rows() {
 		beside := func(value float64) string {
@@ -103,10 +106,22 @@ func printCalibration(w io.Writer, fit calibrate.Report) {
 		runs.add(printable(row.Run), row.Figure, figure(row.Measured), beside(row.Before), beside(row.After))
 	}
 	runs.print(w)
+}
+
+func printCalibration(w io.Writer, fit calibrate.Report) {
+	printRuns(w, fit)
 	fmt.Fprintf(w, "\nFor %s on %s, times are multiplied by:\n", fit.Calibration.Engine, fit.Calibration.GPU)
 	factors := newTable()
 	for _, factor := range fit.Calibration.Factors() {
 		factors.add(factor.Label, fmt.Sprintf("%.2f", *factor.Value))
 	}
 	factors.print(w)
+	if r := fit.Calibration.Ranges; r != (calc.RangeScales{}) {
+		fmt.Fprintf(w, "\nFor the models that ran, likely ranges are multiplied by %.2f (first token), %.2f (per token) and %.2f (end to end).\n",
+			cmp.Or(r.TTFT, 1), cmp.Or(r.TPOT, 1), cmp.Or(r.E2E, 1))
+	}
+	for _, note := range fit.Notes {
+		fmt.Fprintln(w)
+		printWrapped(w, "", note)
+	}
 }

@@ -167,6 +167,7 @@ func (t *Tables) Correct(samples []Sample, progress func(done float64) error) (*
 		return nil, err
 	}
 	corrected := newTables(t.gpu, t.library)
+	corrected.digest = digest(samples)
 	for i, group := range groups {
 		fit, err := corrected.NewCorrection(group)
 		if err != nil {

@@ -17,6 +17,16 @@ type Sample struct {
 	AtMost bool
 }
 
+// digest sums up the times of samples, in any order. Stored calibrations hold
+// it, so it must not change. Single precision hides how processors round.
+func digest(samples []Sample) string {
+	var sum uint32
+	for i := range samples {
+		sum += math.Float32bits(float32(samples[i].TimeUs))
+	}
+	return fmt.Sprintf("%d-%08x", len(samples), sum)
+}
+
 // Group holds the samples that belong to one table.
 type Group struct {
 	TableID

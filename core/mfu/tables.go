@@ -12,6 +12,7 @@ type Tables struct {
 	gpu      gpu.GPU
 	library  func(Family) []*Table // of every measured GPU
 	imported []*Table              // the corrections by a user's rows
+	digest   string                // of those rows
 
 	donors, linkDonors []gpu.GPU // whose tables to use, the best first
 
@@ -67,6 +68,9 @@ func BuiltIn() []*Table {
 
 // GPU is the GPU that the tables describe.
 func (t *Tables) GPU() gpu.GPU { return t.gpu }
+
+// Import identifies the timings that the tables were corrected by. It is empty for built-in tables.
+func (t *Tables) Import() string { return t.digest }
 
 // Among gives t for its own GPU, and the built-in tables for any other.
 func (t *Tables) Among(g gpu.GPU) *Tables {

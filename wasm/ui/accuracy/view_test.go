@@ -138,7 +138,7 @@ func TestTheDiagnosisNamesTheKindOfTime(t *testing.T) {
 		"faster than predicted (end to end). Reading weights faster, ×0.":    func(c *calc.Calibration) { c.Weights = 0.8 },
 		"slower than predicted (end to end). Prefill arithmetic slower, ×1.": func(c *calc.Calibration) { c.Compute = 1.4 },
 		"within 2.0% of the prediction (end to end). Calibrating":            func(*calc.Calibration) {},
-		"Overheads do not explain all of this":                               func(c *calc.Calibration) { c.Weights, c.Attention, c.Compute = 15, 15, 15 },
+		"do not fit the deployment as described":                             func(c *calc.Calibration) { c.Weights, c.Attention, c.Compute = 15, 15, 15 },
 	} {
 		s := open(t)
 		s.Drop(actionFiles, cluster(t, change))
@@ -195,12 +195,12 @@ func TestAKeptCalibrationIsOfferedButNotApplied(t *testing.T) {
 }
 
 func TestBadCalibrationsAreRefused(t *testing.T) {
-	const newer = `{"version":2,"gpu":"h100-sxm","engine":"vllm"}`
+	const newer = `{"version":3,"gpu":"h100-sxm","engine":"vllm"}`
 	s := visit(t, new(uitest.Host), "view=accuracy&calibration="+url.QueryEscape(newer))
 	s.Wants("comes from a newer Ridgepoint")
 	s.Click("Remove calibration")
 	s.Drop(actionFiles, map[string]string{"<b>.json": newer})
-	if s.Wants("<b>.json Format 2 comes from a newer Ridgepoint"); strings.Contains(s.Link(), "calibration") {
+	if s.Wants("<b>.json Format 3 comes from a newer Ridgepoint"); strings.Contains(s.Link(), "calibration") {
 		t.Errorf("the link is %s", s.Link())
 	}
 }
