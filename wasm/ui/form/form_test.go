@@ -28,7 +28,7 @@ func field(t *testing.T, s *uitest.Screen, name string) string {
 func TestEveryFieldHasAnInput(t *testing.T) {
 	s := open(t, "")
 	for _, f := range calc.Fields() {
-		if f.Section != calc.CalibrationSection && f.Name != "workload" { // which has buttons
+		if f.Section != calc.CalibrationSection && f.Name != "workload" && f.Name != "prices" { // One has buttons, and Plan has the other.
 			s.Value(f.Name) // It fails the test if there is none.
 		}
 	}
