@@ -11,12 +11,19 @@ import (
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
+// A describedPoint names the defaults that its scenario leaves out.
+type describedPoint struct {
+	Point
+	Conditions string `json:"conditions"`
+}
+
 // WriteJSON writes one line of JSON for each point.
 func (c *Curves) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+	encoder, names := json.NewEncoder(w), c.conditionFields()
 	for _, line := range c.Lines {
+		conditions := Describe(c.calculator, line.scenario, names...)
 		for _, p := range line.Points {
-			if err := encoder.Encode(p); err != nil {
+			if err := encoder.Encode(describedPoint{p, conditions}); err != nil {
 				return err
 			}
 		}
@@ -32,18 +39,32 @@ func (c *Curves) WriteCSV(w io.Writer) error {
 	for _, col := range columns {
 		header = append(header, col.name)
 	}
-	_ = out.Write(append(header, "error")) // Error reports it.
+	names := slices.DeleteFunc(c.conditionFields(), func(name string) bool { return slices.Contains(header, name) })
+	_ = out.Write(slices.Concat(header, names, []string{"error"})) // Error reports it.
 	for _, line := range c.Lines {
+		conditions := c.conditionCells(line.scenario, names)
 		for _, p := range line.Points {
 			cells := make([]string, len(columns))
 			for i := 0; i < len(cells) && p.Result != nil; i++ {
 				cells[i] = columns[i].of(p.Result)
 			}
-			_ = out.Write(slices.Concat([]string{p.Line, numberText(p.Value)}, cells, []string{p.Error}))
+			_ = out.Write(slices.Concat([]string{p.Line, numberText(p.Value)}, cells, conditions, []string{p.Error}))
 		}
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// conditionCells gives the named fields, with a name in place of a JSON object.
+func (c *Curves) conditionCells(s calc.Scenario, names []string) []string {
+	full, _ := c.calculator.Resolve(s) // What it could not fill in is shown as given.
+	cells := make([]string, len(names))
+	for i, name := range names {
+		if cells[i] = full.Get(name); strings.HasPrefix(cells[i], "{") {
+			cells[i] = describeField(c.calculator, full, name)
+		}
+	}
+	return cells
 }
 
 func cell(x float64) string { return numberText(rounded(x, 7)) }
@@ -67,5 +88,7 @@ func resultColumns() (columns []column) {
 		column{"bound", func(r *calc.Result) string { return string(r.Bound) }},
 		column{"kv_full", func(r *calc.Result) string { return strconv.FormatBool(r.KVFull) }},
 		column{"seqs_full", func(r *calc.Result) string { return strconv.FormatBool(r.SeqsFull) }},
-		column{"overloaded", func(r *calc.Result) string { return strconv.FormatBool(r.Overloaded) }})
+		column{"overloaded", func(r *calc.Result) string { return strconv.FormatBool(r.Overloaded) }},
+		column{"histories_evicted", func(r *calc.Result) string { return strconv.FormatBool(r.HistoriesEvicted) }},
+		column{"bottleneck", func(r *calc.Result) string { return string(r.Bottleneck) }})
 }

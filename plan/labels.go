@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 )
 
 // labels names each scenario by the fields in which they differ, the varied one aside.
@@ -48,36 +48,95 @@ func Describe(c *calc.Calculator, s calc.Scenario, fields ...string) string {
 	return strings.Join(words, ", ")
 }
 
+// phrases word a field's value, which stands for the %s. A "(s)" is dropped after a 1.
+var phrases = map[string]string{
+	"tp": "TP %s", "dp": "DP %s", "pp": "PP %s", "ep": "EP %s", "replicas": "%s replica(s)", "routing": "%s routing",
+	"prefill_replicas": "%s prefill replica(s)", "weights": "%s weights", "kv_cache": "%s cache",
+	"concurrency": "%s user(s)", "rate": "%s requests/s", "max_batch_tokens": "step budget %s",
+	"workload": "%s workload", "turns": "%s turn(s)", "think_s": "%s s pauses", "offload_gib": "%s GiB offload",
+	"engine": "%s", "speculation": "%s", "draft_tokens": "%s draft token(s)", "accepted_tokens": "%s tokens a step",
+}
+
 func describeField(c *calc.Calculator, s calc.Scenario, name string) string {
 	field, _ := calc.LookupField(name)
-	text := cmp.Or(s.Get(name), field.Default, "none")
+	text := cmp.Or(s.Get(name), field.Default)
 	switch name {
-	case "model":
-		if m, err := c.Model(s); err == nil {
+	case "model", "draft_model":
+		if m, err := c.Model(calc.Scenario{Model: text}); err == nil && text != "" {
 			return m.Name
 		}
 	case "gpu":
 		if g, err := c.GPU(s); err == nil {
 			return g.Name
 		}
-	case "engine":
-		if e, err := engine.Lookup(s.Engine, ""); err == nil {
-			return e.Name
-		}
-	case "tp", "pp", "ep":
-		return strings.ToUpper(name) + " " + text
-	case "weights":
-		return strings.ToUpper(text) + " weights"
-	case "kv_cache":
-		return strings.ToUpper(text) + " cache"
-	case "concurrency":
-		return text + " user" + unless(text == "1", "s")
-	case "rate":
-		return text + " requests/s"
-	case "max_batch_tokens":
-		return "step budget " + text
+	case "prices":
+		return "$" + numberText(s.GPUHourUSD) + " a GPU-hour"
 	case "calibration":
 		return unless(s.Calibration != "", "not ") + "calibrated"
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %.40s %s", field.Label, text, field.Unit))
+	if text == "" {
+		return "no " + strings.ToLower(field.Label)
+	}
+	phrase, ok := phrases[name]
+	if own, inPool := phrases[strings.TrimPrefix(name, "prefill_")]; !ok && inPool {
+		phrase, ok = "prefill "+own, true
+	}
+	if !ok {
+		return strings.TrimSpace(fmt.Sprintf("%s %.40s %s", field.Label, text, field.Unit))
+	}
+	return strings.Replace(strings.Replace(phrase, "(s)", unless(text == "1", "s"), 1), "%s", ValueText(name, text), 1)
+}
+
+// spellings lists the values that people write otherwise than links do.
+var spellings = map[string]string{
+	"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM", "poisson": "Random", "fp8_block": "FP8 block",
+	"mtp": "MTP", "eagle": "EAGLE", "draft": "Draft model", "ngram": "N-grams", "rag": "RAG",
+}
+
+// ValueText writes a field's value for people: vLLM, FP8, H100 SXM.
+func ValueText(field, value string) string {
+	if spelling, ok := spellings[value]; ok || value == "" {
+		return spelling
+	}
+	switch field {
+	case "weights", "kv_cache":
+		return strings.ToUpper(value)
+	case "arrivals", "routing", "workload":
+		return strings.ToUpper(value[:1]) + strings.ReplaceAll(value[1:], "_", " ")
+	case "gpu":
+		if known, err := gpu.Lookup(value); err == nil {
+			return known.Name
+		}
+	}
+	return value
+}
+
+// statedFields are named with a sweep's figures even where they have their defaults.
+var statedFields = []string{"model", "gpu", "engine", "tp", "weights", "kv_cache", "input_tokens", "output_tokens"}
+
+// conditionFields lists what a reader must know of the lines, the varied field aside.
+func (c *Curves) conditionFields() (names []string) {
+	for _, field := range calc.Fields() {
+		isSet := slices.ContainsFunc(c.Lines, func(l Line) bool { text := l.scenario.Get(field.Name); return text != "" && text != field.Default })
+		replaced := field.Name == c.Vary || (slices.Contains(calc.LoadFields(), field.Name) && slices.Contains(calc.LoadFields(), c.Vary))
+		if !replaced && field.Name != "prices" && (isSet || slices.Contains(statedFields, field.Name)) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+// Conditions words what all lines share: the model, the layout, the lengths and so on.
+func (c *Curves) Conditions() []string {
+	scenarios := make([]calc.Scenario, len(c.Lines))
+	for i := range c.Lines {
+		scenarios[i], _ = c.calculator.Resolve(c.Lines[i].scenario) // What it could not fill in is shown as given.
+	}
+	var words []string
+	for _, name := range c.conditionFields() {
+		if !slices.ContainsFunc(scenarios, func(s calc.Scenario) bool { return s.Get(name) != scenarios[0].Get(name) }) {
+			words = append(words, describeField(c.calculator, scenarios[0], name))
+		}
+	}
+	return words
 }

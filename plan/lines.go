@@ -7,53 +7,8 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
 )
-
-// Pins are set-ups to compare. Each replaces the fields that it sets in the
-// sweep's scenario.
-type Pins []calc.Scenario
-
-// String writes the pins as "gpu=h100-sxm tp=8;gpu=h200-sxm tp=4".
-func (p Pins) String() string {
-	texts := make([]string, len(p))
-	for i, pin := range p {
-		texts[i] = strings.ReplaceAll(pin.Fragment(), "&", " ")
-	}
-	return strings.Join(texts, ";")
-}
-
-// Set reads what [Pins.String] writes.
-func (p *Pins) Set(text string) error {
-	var pins Pins
-	for item := range strings.SplitSeq(text, ";") {
-		pin, err := calc.ParseFragment(strings.Join(strings.Fields(item), "&"))
-		if err != nil {
-			return err
-		}
-		if pin != (calc.Scenario{}) {
-			pins = append(pins, pin)
-		}
-	}
-	*p = pins
-	return nil
-}
-
-// Pin returns the pin that keeps a scenario's set-up while the sweep's
-// scenario changes. The workload and the load stay the sweep's, so that all
-// lines do the same work.
-func Pin(c *calc.Calculator, s calc.Scenario) calc.Scenario {
-	full, _ := c.Resolve(s) // A set-up that cannot run becomes a gap that says why.
-	pin := calc.Scenario{
-		Model: full.Model, GPU: full.GPU, Engine: full.Engine,
-		Weights: full.Weights, KVCache: full.KVCache, TP: full.TP, PP: full.PP, EP: full.EP,
-	}
-	for _, field := range calc.Fields() {
-		if text := s.Get(field.Name); text != "" && field.Section != calc.WorkloadSection && field.Section != calc.LoadSection && field.Name != "prices" {
-			_ = pin.Set(field.Name, text) // It came from a scenario.
-		}
-	}
-	return pin
-}
 
 // lines crosses the pins with the values of By.
 func (s Sweep) lines(c *calc.Calculator, most int) (lines []Line, err error) {
@@ -71,31 +26,55 @@ func (s Sweep) lines(c *calc.Calculator, most int) (lines []Line, err error) {
 	if len(pins)*len(variants) > MaxLines {
 		return nil, blamef("by_values", "a sweep has at most %d lines; vary the field that has many values, and compare the other", MaxLines)
 	}
-	var scenarios []calc.Scenario
+	var scenarios, named []calc.Scenario // named keeps what changed drops, which is no difference worth a word
 	for _, pin := range pins {
+		base := s.pinned(c, pin)
 		for _, variant := range variants {
-			scenario, err := s.Scenario.With(append(pin.Changes(), variant...)...)
+			scenario, err := changed(c, base, variant)
 			if err != nil {
 				return nil, blame("by_values", err)
 			}
-			priced := pin.GPUHourUSD > 0 || scenario.GPUHourUSD != s.Scenario.GPUHourUSD
-			if !priced && !sameGPU(c, scenario, s.Scenario) {
-				scenario.GPUHourUSD = 0 // The price was that of another GPU.
-			}
-			scenarios = append(scenarios, scenario)
+			plain, _ := base.With(variant...) // changed has checked it.
+			scenarios, named = append(scenarios, scenario), append(named, plain)
 		}
 	}
 	if err := checkNames(c, scenarios); err != nil {
 		return nil, err
 	}
-	for i, label := range labels(c, scenarios, s.Vary) {
+	for i, label := range labels(c, named, s.Vary) {
 		line := Line{Label: label, scenario: scenarios[i]}
-		if s.Vary == "tp" || s.Vary == "ep" {
+		if slices.Contains([]string{"tp", "dp", "ep"}, strings.TrimPrefix(s.Vary, "prefill_")) {
 			line.crossed = []Regime{CannotRun} // TP 3 cannot run and TP 4 can, so there is no edge to find.
 		}
 		lines = append(lines, line)
 	}
 	return lines, nil
+}
+
+// changed is the scenario after changes, less the settings that they leave without
+// a meaning: another GPU's price, a pool's layout without its replicas, or a draft
+// without its speculation. A line can then turn a feature off.
+func changed(c *calc.Calculator, s calc.Scenario, changes []calc.Change) (calc.Scenario, error) {
+	next, err := s.With(changes...)
+	if err != nil {
+		return s, err
+	}
+	sets := func(name string) bool {
+		return slices.ContainsFunc(changes, func(change calc.Change) bool { return change.Field == name })
+	}
+	if sets("gpu") && !sets("gpu_hour_usd") && !sameGPU(c, next, s) {
+		next.GPUHourUSD = 0
+	}
+	if sets("prefill_replicas") && next.PrefillReplicas == 0 {
+		next = next.DecodePool()
+	}
+	if sets("speculation") && next.Speculation != engine.DraftModel {
+		next.DraftModel = ""
+	}
+	if sets("speculation") && next.Speculation == "" {
+		next.DraftTokens, next.AcceptedTokens = 0, 0
+	}
+	return next, nil
 }
 
 func sameGPU(c *calc.Calculator, a, b calc.Scenario) bool {
@@ -116,6 +95,9 @@ func checkNames(c *calc.Calculator, scenarios []calc.Scenario) error {
 	return nil
 }
 
+// Unset stands in by_values for a field that is left empty, as speculation is when it is off.
+const Unset = "none"
+
 // variants has one change for each value of By, or a single empty one.
 func (s Sweep) variants() (variants []calc.Fix, err error) {
 	if s.By == "" {
@@ -133,6 +115,9 @@ func (s Sweep) variants() (variants []calc.Fix, err error) {
 	}
 	texts, err := textsOf(field, s.ByValues)
 	for _, text := range texts {
+		if strings.EqualFold(text, Unset) {
+			text = ""
+		}
 		variants = append(variants, calc.Fix{{Field: field.Name, Value: text}})
 	}
 	return variants, blame("by_values", err)

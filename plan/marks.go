@@ -15,19 +15,20 @@ type Regime string
 
 // The regimes.
 const (
-	ComputeBound Regime = "compute_bound"
-	KVFull       Regime = "kv_full"
-	SeqsFull     Regime = "seqs_full"
-	Overloaded   Regime = "overloaded"
-	PastContext  Regime = "past_context"
-	CannotRun    Regime = "cannot_run"
+	ComputeBound     Regime = "compute_bound"
+	KVFull           Regime = "kv_full"
+	HistoriesEvicted Regime = "histories_evicted"
+	SeqsFull         Regime = "seqs_full"
+	Overloaded       Regime = "overloaded"
+	PastContext      Regime = "past_context"
+	CannotRun        Regime = "cannot_run"
 )
 
 // Label is the regime in plain words.
 func (r Regime) Label() string {
 	return map[Regime]string{
 		ComputeBound: "compute-bound", KVFull: "KV cache full", SeqsFull: "at the running limit",
-		Overloaded: "overloaded", PastContext: "past the context limit", CannotRun: "cannot run",
+		HistoriesEvicted: "histories evicted", Overloaded: "overloaded", PastContext: "past the context limit", CannotRun: "cannot run",
 	}[r]
 }
 
@@ -36,13 +37,17 @@ func (p *Point) Regimes() (regimes []Regime) {
 	if p.Result == nil {
 		return []Regime{CannotRun}
 	}
-	for i, holds := range []bool{p.Bound == mfu.ComputeBound, p.KVFull, p.SeqsFull, p.Overloaded, p.PastContext} {
+	for i, holds := range []bool{p.Bound == mfu.ComputeBound, p.HistoriesEvicted, p.KVFull, p.SeqsFull, p.Overloaded, p.PastContext} {
 		if holds {
-			regimes = append(regimes, []Regime{ComputeBound, KVFull, SeqsFull, Overloaded, PastContext}[i])
+			regimes = append(regimes, []Regime{ComputeBound, HistoriesEvicted, KVFull, SeqsFull, Overloaded, PastContext}[i])
 		}
 	}
 	return regimes
 }
+
+// Queues reports whether requests wait for room on the server. The time per token
+// then stops rising with the load, and only the first token's wait shows the harm.
+func (p *Point) Queues() bool { return p.Result != nil && (p.KVFull || p.SeqsFull || p.Overloaded) }
 
 // State words the point's regimes.
 func (p *Point) State() string {

@@ -15,6 +15,7 @@ type Sweep struct {
 	Vary, Values string
 	By, ByValues string
 	Pins         Pins
+	WholePins    bool
 	X, Y         string
 }
 
@@ -34,11 +35,15 @@ func (s *Sweep) request() calc.Request {
 		}},
 		{Variable: &s.ByValues, Field: calc.Field{
 			Name: "by_values", Placeholder: "LIST", Label: "Lines", Kind: calc.List,
-			Help: "The values of that field, such as h100-sxm,h200-sxm.",
+			Help: "The values of that field, such as h100-sxm,h200-sxm; none leaves it empty.",
 		}},
 		{Variable: &s.Pins, Field: calc.Field{
 			Name: "pins", Placeholder: "SET-UPS", Label: "Pinned", Kind: calc.List,
 			Help: `Set-ups with a line each, such as "gpu=h100-sxm tp=8; gpu=h200-sxm tp=4".`,
+		}},
+		{Variable: &s.WholePins, Field: calc.Field{
+			Name: "whole_pins", Label: "Whole pins", Kind: calc.Switch,
+			Help: "Each pin is a whole set-up, and takes only the workload and the load from the scenario.",
 		}},
 		{Variable: &s.Y, Field: calc.Field{
 			Name: "y", Placeholder: "RESULT", Label: "Plot", Kind: calc.Text,
@@ -68,9 +73,12 @@ func (s *Sweep) UnmarshalJSON(data []byte) error { return s.request().UnmarshalJ
 
 // Resolved returns the sweep with the defaults of Vary, Values and Y filled in.
 func (s Sweep) Resolved() Sweep {
+	if s.Scenario.Trace != nil {
+		s.Vary = cmp.Or(s.Vary, "trace_speed")
+	}
 	s.Vary = cmp.Or(s.Vary, loadField(s.Scenario))
 	if field, err := calc.LookupField(s.Vary); err == nil {
-		s.Vary, s.Values = field.Name, cmp.Or(s.Values, usualValues[field.Name])
+		s.Vary, s.Values = field.Name, cmp.Or(s.Values, usualValues(field.Name, s.Scenario))
 	}
 	s.Y = cmp.Or(s.Y, "tpot_ms")
 	return s
@@ -86,15 +94,6 @@ func loadField(s calc.Scenario) string {
 	default:
 		return "concurrency"
 	}
-}
-
-// usualValues are those of a sweep that names none.
-var usualValues = map[string]string{
-	"concurrency": "1:1024:x2", "rate": "0.25:128:x2", "batch": "1:1024:x2", "requests": "1:1024:x2",
-	"tp": "1:8:x2", "pp": "1:8:x2", "ep": "1:8:x2", "gpu_hour_usd": "1:8:1",
-	"input_tokens": "128:131072:x2", "output_tokens": "16:8192:x2", "cached_tokens": "0:1024:128", "length_spread": "0:1:0.1",
-	"max_batch_tokens": "256:32768:x2", "max_seqs": "1:1024:x2", "memory_utilization": "0.5:0.95:0.05", "max_model_len": "2048:131072:x2",
-	"attention_rank": "256:4096:256", "matmul_speed": "0.2:1:0.1", "launch_overhead_us": "0:20:2", "setup_ms": "0:1000:100",
 }
 
 // Curves are the results of a sweep.
@@ -201,16 +200,18 @@ func (c *Curves) predict(line *Line, value float64) Point {
 	p := Point{Line: line.Label, Value: value}
 	var result calc.Result
 	var err error
-	if p.Scenario, err = line.scenario.With(calc.Change{Field: c.Vary, Value: numberText(value)}); err == nil {
+	if p.Scenario, err = changed(c.calculator, line.scenario, calc.Fix{{Field: c.Vary, Value: numberText(value)}}); err == nil {
 		result, err = c.calculator.Predict(p.Scenario)
 	}
 	if err != nil {
 		p.Error = err.Error()
 		return p
 	}
-	full, _ := c.calculator.Resolve(p.Scenario) // It has been predicted.
-	m, _ := c.calculator.Model(full)
-	p.Result, p.PastContext = &result, m.ContextTokens > 0 && full.MaxModelLen > m.ContextTokens
+	if p.Result = &result; len(result.Warnings) > 0 { // Passing the limit is one.
+		full, _ := c.calculator.Resolve(p.Scenario) // It has been predicted.
+		m, _ := c.calculator.Model(full)
+		p.PastContext = m.ContextTokens > 0 && full.MaxModelLen > m.ContextTokens
+	}
 	return p
 }
 

@@ -33,6 +33,13 @@ func TestValues(t *testing.T) {
 		`{"vary": "Input-Tokens", "values": "512:2048:512"}`: {512, 1024, 1536, 2048},
 		`{"vary": "length_spread", "values": "0:0.3:0.1"}`:   {0, 0.1, 0.2, 0.3},
 		`{"rate": 3, "values": "0.1:100:x10"}`:               {0.1, 1, 10, 100},
+		`{"values": "1,000, 8,000"}`:                         {1000, 8000},
+		`{"values": "512, 8,192; 16,384"}`:                   {512, 8192, 16384},
+		`{"values": "1,000:3,000:1,000"}`:                    {1000, 2000, 3000},
+		`{"values": "64,128,256"}`:                           {64, 128, 256},
+		`{"values": "64,128, 256"}`:                          {64, 128, 256},
+		`{"values": "8,1,4, 2"}`:                             {1, 2, 4, 8},
+		`{"vary": "rate", "values": "0,5, 1,5"}`:             {0.5, 1.5},
 		`{"vary": "tp"}`:                                     {1, 2, 4, 8},
 	} {
 		if diff := cmp.Diff(want, curvesOf(t, sweep).Values); diff != "" {
@@ -44,7 +51,10 @@ func TestValues(t *testing.T) {
 func TestEveryNumericFieldHasUsualValuesThatRun(t *testing.T) {
 	for _, field := range calc.Fields() {
 		if field.Numeric() {
-			points := curvesOf(t, `{"vary": "`+field.Name+`"}`).Lines[0].Points
+			needs := map[calc.Section]string{
+				calc.DisaggregationSection: `"prefill_replicas": 1, `, calc.SpeculationSection: `"speculation": "eagle", `,
+			}[field.Section]
+			points := curvesOf(t, `{`+needs+`"vary": "`+field.Name+`"}`).Lines[0].Points
 			if !slices.ContainsFunc(points, func(p plan.Point) bool { return p.Result != nil }) {
 				t.Errorf("no point of %s runs: %s", field.Name, points[0].Error)
 			}
@@ -65,6 +75,8 @@ func TestBadSweeps(t *testing.T) {
 		{`{"values": "1:8:0"}`, "values", "step"},
 		{`{"values": "1..8"}`, "values", "1:256:x2"},
 		{`{"values": "1:inf"}`, "values", "not a range"},
+		{`{"values": "500,1,000,2,000"}`, "values", "several readings"},
+		{`{"values": "32, 64,128"}`, "values", "several readings"},
 		{`{"values": ","}`, "values", "give the values"},
 		{`{"by": "rate", "by_values": "1"}`, "by", "already varies concurrency"},
 		{`{"by": "gpu"}`, "by_values", "give the values of gpu"},
@@ -177,6 +189,35 @@ func TestAPinKeepsItsSetUpAndFollowsTheWorkload(t *testing.T) {
 	}
 }
 
+func TestAWholePinIgnoresLaterChangesToTheSetUp(t *testing.T) {
+	c := new(calc.Calculator)
+	sweep := plan.Sweep{Values: "4", Pins: plan.Pins{{TP: 2}}, Scenario: calc.Scenario{MaxSeqs: 9}}.WithPin(c)
+	before, err := sweep.Run(c)
+	if err != nil || len(before.Lines) != 2 || len(sweep.WithPin(c).Pins) != 2 || before.Lines[0].Points[0].Scenario.MaxSeqs != 9 {
+		t.Fatal(sweep.Pins, err)
+	}
+	sweep.Scenario = calc.Scenario{MaxBatchTokens: 64, MatmulSpeed: 0.5, Offline: true, Prices: "h100-sxm=9", GPUHourUSD: 7, Replicas: 2}
+	after, _ := sweep.Run(c)
+	for i, line := range after.Lines {
+		if diff := cmp.Diff(before.Lines[i].Points[0].Result, line.Points[0].Result); diff != "" {
+			t.Errorf("%s moved: %s", line.Label, diff)
+		}
+	}
+}
+
+func TestALineCanTurnAFeatureOff(t *testing.T) {
+	for sweep, want := range map[string][]string{
+		`{"values": 4, "speculation": "eagle", "draft_tokens": 2, "by": "speculation", "by_values": "none,eagle"}`: {"no speculation", "EAGLE"},
+		`{"values": 4, "prefill_replicas": 1, "prefill_tp": 2, "by": "prefill_replicas", "by_values": "0,2"}`:      {"no prefill replicas", "2 prefill replicas"},
+	} {
+		for i, line := range curvesOf(t, sweep).Lines {
+			if line.Label != want[i] || line.Points[0].Error != "" {
+				t.Errorf("%s: line %d is %q, with error %q", sweep, i, line.Label, line.Points[0].Error)
+			}
+		}
+	}
+}
+
 func TestExports(t *testing.T) {
 	const model = `{"_name_or_path": "=1+1", "model_type": "llama", "num_hidden_layers": 2, "hidden_size": 256,
 		"num_attention_heads": 4, "intermediate_size": 512, "vocab_size": 1000}`
@@ -192,6 +233,9 @@ func TestExports(t *testing.T) {
 	tpot, last := slices.Index(rows[0], "tpot_ms"), len(rows[0])-1
 	if !strings.HasPrefix(rows[1][0], "'=1+1") || rows[1][tpot] == "" || rows[2][tpot] != "" || rows[2][last] == "" {
 		t.Errorf("CSV: %q", rows)
+	}
+	if at := slices.Index(rows[0], "input_tokens"); at < 0 || rows[1][at] != "1024" || !strings.Contains(lines.String(), "Input 1024 tokens") {
+		t.Errorf("the lengths are not named: %q", rows[0])
 	}
 	ran, gap, _ := strings.Cut(lines.String(), "\n")
 	if p := decode[plan.Point](t, ran); p.TPOTMs <= 0 || p.Scenario.TP != 2 || decode[plan.Point](t, gap).Error == "" {

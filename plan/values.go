@@ -89,7 +89,11 @@ func rounded(x float64, digits int) float64 {
 // numbersOf reads a list of numbers and ranges for a numeric field, and
 // returns each value once, in rising order.
 func numbersOf(field calc.Field, text string) (numbers []float64, err error) {
-	for _, item := range calc.SplitList(text) {
+	items, err := listItems(field, text)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
 		more, err := itemNumbers(field, item)
 		if err != nil {
 			return nil, err

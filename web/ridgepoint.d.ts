@@ -156,10 +156,12 @@ export interface Sweep extends Scenario {
   values?: string | (string | number)[];
   /** A second field, with a line for each of its values. */
   by?: string;
-  /** The values of that field, such as h100-sxm,h200-sxm. */
+  /** The values of that field, such as h100-sxm,h200-sxm; none leaves it empty. */
   by_values?: string | (string | number)[];
   /** Set-ups with a line each, such as "gpu=h100-sxm tp=8; gpu=h200-sxm tp=4". */
   pins?: string | Scenario[];
+  /** Each pin is a whole set-up, and takes only the workload and the load from the scenario. */
+  whole_pins?: boolean;
   /** The result to plot; by default tpot_ms. */
   y?: string;
   /** A result to plot it against, in place of the varied field. */

@@ -66,7 +66,7 @@ func (d *declarations) scenario() {
 	for _, field := range calc.Fields() {
 		kind := map[calc.Kind]string{
 			calc.Integer: "number", calc.Number: "number", calc.Switch: "boolean", calc.Text: "string", calc.Object: "string | object",
-			calc.List: "string | Record<string, number>",
+			calc.List:   "string | Record<string, number>",
 			calc.Choice: `"` + strings.Join(field.Choices, `" | "`) + `"`,
 		}[field.Kind]
 		d.member(field.Help, field.Name+"?", kind)

@@ -12,6 +12,8 @@ import (
 type Chart struct {
 	Title   string // names the plot to a screen reader, and heads an exported file
 	Summary string // the text alternative: what the plot shows, in a sentence
+	Caption string // under the title of an exported file: the conditions that the page shows elsewhere
+	Faded   string // the legend's words for faded points
 	X, Y    Axis
 	Series  []Series
 	Markers []Marker
@@ -24,6 +26,13 @@ type Series struct {
 	Color  Color
 	Style  Style
 	Points []Point
+	Marks  []Mark
+}
+
+// A Mark is a labelled place on a series' line, drawn as a diamond in its colour.
+type Mark struct {
+	X          float64
+	Label, Tip string
 }
 
 // Style says how a series is drawn.
@@ -37,6 +46,7 @@ const (
 	Dashed                   // a dashed line
 	Guide                    // a line for reference, without read-outs
 	DashedGuide              // a second one
+	fadedLine                // stands for faded stretches in the legend
 )
 
 // Point is one value of a series.
@@ -44,6 +54,7 @@ type Point struct {
 	X, Y      float64
 	Low, High float64 // the range of Y, drawn as a band if High > Low
 	Gap       bool    // there is no Y here: the line breaks, and a cross on the axis carries Tip
+	Faded     bool    // Y flatters here, so the line is dotted on its way to this point
 	Current   bool    // "you are here": drawn large and ringed
 	Radius    float64 // of the dot, in pixels; zero means the usual size
 	Label     string  // written beside the point where there is room
@@ -122,10 +133,16 @@ func (c Chart) named() []Series {
 			named = append(named, s)
 		}
 	}
+	if c.Faded != "" {
+		named = append(named, Series{Name: c.Faded, Style: fadedLine})
+	}
 	return named
 }
 
 func (s Series) class() string {
-	styles := [...]string{Line: "line", LineDots: "line dotted", Dots: "dots dotted", Dashed: "line dashed", Guide: "line guide", DashedGuide: "line guide dashed"}
+	styles := [...]string{
+		Line: "line", LineDots: "line dotted", Dots: "dots dotted", Dashed: "line dashed",
+		Guide: "line guide", DashedGuide: "line guide dashed", fadedLine: "line faded",
+	}
 	return styles[s.Style] + " " + s.Color.class()
 }

@@ -93,6 +93,28 @@ func TestAnExportIsXMLInWhichMarkupStaysText(t *testing.T) {
 	}
 }
 
+func TestAnExportKeepsDashesAndSurvivesControlCharacters(t *testing.T) {
+	var file struct {
+		Keys []struct {
+			Class string `xml:"class,attr"`
+		} `xml:"g"`
+	}
+	svg := Chart{Caption: "a\x00b", Series: []Series{{Name: "c\x1b\xff\uffff", Style: Dashed, Points: []Point{{X: 1, Y: 2}}}}}.SVG()
+	if err := xml.Unmarshal(svg, &file); err != nil || len(file.Keys) != 1 || !strings.Contains(file.Keys[0].Class, "dashed") {
+		t.Errorf("read %v: %v", file, err)
+	}
+}
+
+func TestAMarkSitsOnItsLineAndAFadedStretchIsApart(t *testing.T) {
+	line := Series{Color: Green, Points: []Point{{X: 0, Y: 0}, {X: 5, Y: 5}, {X: 10, Y: 10, Faded: true}}, Marks: []Mark{{X: 2.5, Label: "edge"}}}
+	html := render(Chart{Series: []Series{line}})
+	for _, want := range []string{`class="marker" x="25%" y="75%"`, `class="faded" d="M1000 1000L2000 0"`, `c3" x="25%" y="75%"`} {
+		if !strings.Contains(html, want) {
+			t.Errorf("%s is missing from %s", want, html)
+		}
+	}
+}
+
 func TestABarGivesSharesOfItsPositiveParts(t *testing.T) {
 	html := render(Bar{Parts: []Part{{Name: "a", Value: 3}, {Name: "none", Value: -1}, {Name: "b", Value: 1}}})
 	if !strings.Contains(html, `x="75%" width="25%"`) || strings.Contains(html, "none") {

@@ -15,21 +15,25 @@ const fileStyle = `svg{font:11px system-ui,sans-serif;fill:#555d68}
 .grid{stroke:#eceef1}.baseline{stroke:#b9bfc8}.marker{stroke:currentColor;stroke-dasharray:3 3}
 .stroke{fill:none;stroke:currentColor;stroke-width:2;stroke-linecap:round;stroke-linejoin:round;vector-effect:non-scaling-stroke}
 .dashed .stroke{stroke-dasharray:5 5}.band{fill:currentColor;opacity:.14}
-.dot{fill:none}.dotted .dot,.dot.current,.gap,.key{fill:currentColor}`
+path.faded,.faded .stroke{fill:none;stroke:currentColor;stroke-width:2;stroke-linecap:round;stroke-dasharray:.1 5;vector-effect:non-scaling-stroke}
+.dot{fill:none}.dotted .dot,.dot.current,.gap,.label{fill:currentColor}.dotted .hollow{fill:#fff;stroke:currentColor}
+svg.marker{fill:currentColor;stroke:#fff;stroke-dasharray:none}`
 
 // SVG returns the chart as a file that stands alone, with its title and legend.
 func (c Chart) SVG() []byte {
 	const (
 		width, left, right = 880.0, 64.0, 28.0
-		top, plotted       = 72.0, 400.0
+		top, plotted       = 90.0, 400.0
 		legendTop, row     = top + plotted + 60, 18.0
 	)
 	var legend g.Group
 	for i, s := range c.named() {
 		y := legendTop + row*float64(i)
-		legend = append(legend,
-			g.El("circle", h.Class("key "+s.Color.class()), pixels("cx", left), pixels("cy", y), pixels("r", 4)),
-			text("", 0, 0, left+10, y+4, s.Name))
+		key := g.El("line", h.Class("stroke"), pixels("x1", left), pixels("x2", left+25), pixels("y1", y), pixels("y2", y))
+		if s.Style == Dots {
+			key = g.El("circle", h.Class("dot"), pixels("cx", left+12), pixels("cy", y), pixels("r", 4))
+		}
+		legend = append(legend, group(s.class(), key), text("", 0, 0, left+33, y+4, s.Name))
 	}
 	height := legendTop + row*float64(len(legend)/2)
 	var file bytes.Buffer
@@ -40,9 +44,18 @@ func (c Chart) SVG() []byte {
 		g.El("style", g.Raw(fileStyle)),
 		g.El("rect", h.Width("100%"), h.Height("100%"), g.Attr("fill", "#fff")),
 		text("title", 0, 0, 24, 30, c.Title),
+		g.If(c.Caption != "", text("", 0, 0, 24, 48, c.Caption)),
 		h.SVG(pixels("x", left), pixels("y", top), pixels("width", width-left-right), pixels("height", plotted),
 			g.Attr("overflow", "visible"), c.plot()),
 		legend,
 	).Render(&file)
-	return file.Bytes()
+	return bytes.Map(xmlRune, file.Bytes())
+}
+
+// xmlRune replaces the characters that XML forbids, even escaped. A model's name may hold any.
+func xmlRune(r rune) rune {
+	if (r < ' ' && r != '\n') || r == 0xFFFE || r == 0xFFFF {
+		return ' '
+	}
+	return r
 }

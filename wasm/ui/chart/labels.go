@@ -8,13 +8,14 @@ import (
 )
 
 const (
-	charWidth  = 6.1 // pixels, a generous mean at the labels' size
-	lineHeight = 13
-	plotHeight = 190 // pixels, of the shortest plot
+	charWidth    = 6.1 // pixels, a generous mean at the labels' size
+	lineHeight   = 13
+	narrowLabels = 3   // the most that a narrow plot shows
+	plotHeight   = 190 // pixels, of the shortest plot
 )
 
 // plotWidths are the widths, in pixels, at which labels are kept apart. A label
-// that is clear at all but the first shows only in a roomy plot.
+// that is not clear at the first ones shows only in a plot that is wider.
 var plotWidths = []float64{240, 360, 560, 1000}
 
 // box is a rectangle of fixed size that hangs from a place in the plot.
@@ -50,36 +51,58 @@ type labeller struct {
 	taken []box
 	lines []box // a label keeps off these where it can
 	nodes g.Group
+	// crowded is true once a narrow plot has all the labels that it can bear.
+	crowded bool
+}
+
+// A label has the colour of what it names.
+type label struct {
+	text  string
+	color Color
+}
+
+// An anchor is a labelled dot or mark.
+type anchor struct {
+	label
+	left, top, radius float64
 }
 
 // labels writes the labels of markers and points. One that finds no room is
 // left out: the read-out still has it.
 func (f frame) labels(c Chart) g.Node {
 	l := labeller{lines: f.lineBoxes(c.Series)}
-	var labelled []Point
+	var anchors []anchor
 	for _, s := range c.Series {
 		for _, p := range s.Points {
 			if p.Label != "" && f.shows(p) {
 				left, top := f.at(p.X, p.Y)
-				radius := max(p.Radius, dotRadius)
-				l.taken = append(l.taken, box{left, top, -radius, -radius, 2 * radius, 2 * radius})
-				labelled = append(labelled, p)
+				anchors = append(anchors, anchor{label{p.Label, s.Color}, left, top, max(p.Radius, dotRadius)})
 			}
 		}
+	}
+	for _, s := range c.Series {
+		for _, m := range s.Marks {
+			if left, top, ok := f.onLine(s, m.X); ok {
+				anchors = append(anchors, anchor{label{m.Label, s.Color}, left, top, 5})
+			}
+		}
+	}
+	for _, a := range anchors {
+		l.taken = append(l.taken, box{a.left, a.top, -a.radius, -a.radius, 2 * a.radius, 2 * a.radius})
 	}
 	for _, m := range c.Markers {
 		switch {
 		case m.Label == "":
 		case m.Horizontal && f.y.shows(m.At):
-			l.place(m.Label, 0, 1-f.y.position(m.At), [][2]float64{{4, -9}, {4, 9}})
+			l.place(label{m.Label, m.Color}, 0, 1-f.y.position(m.At), [][2]float64{{4, -9}, {4, 9}})
 		case !m.Horizontal && f.x.shows(m.At):
-			l.place(m.Label, f.x.position(m.At), 0, besideRule())
+			l.place(label{m.Label, m.Color}, f.x.position(m.At), 0, besideRule())
 		}
 	}
-	for _, p := range labelled {
-		left, top := f.at(p.X, p.Y)
-		d := max(p.Radius, 6) + 4
-		l.place(p.Label, left, top, [][2]float64{{d, 2}, {-d, -2}, {d - 3, d + 2}, {3 - d, -d - 2}, {0, -d - 5}, {0, d + 5}, {d - 3, -d - 2}, {3 - d, d + 2}})
+	for i, a := range anchors {
+		l.crowded = i >= narrowLabels
+		d := max(a.radius, 6) + 4
+		l.place(a.label, a.left, a.top, [][2]float64{{d, 2}, {-d, -2}, {d - 3, d + 2}, {3 - d, -d - 2}, {0, -d - 5}, {0, d + 5}, {d - 3, -d - 2}, {3 - d, d + 2}})
 	}
 	return l.nodes
 }
@@ -118,25 +141,32 @@ func besideRule() [][2]float64 {
 
 // place writes label at the first clear offset from a place. The label runs
 // away from the place, or is centred on it if the offset is vertical.
-func (l *labeller) place(label string, left, top float64, offsets [][2]float64) {
-	width := charWidth * float64(utf8.RuneCountInString(label))
-	for _, try := range []struct {
+func (l *labeller) place(label label, left, top float64, offsets [][2]float64) {
+	width := charWidth * float64(utf8.RuneCountInString(label.text))
+	tries := []struct {
 		class  string
 		widths []float64
 		lines  []box
-	}{{"label", plotWidths, l.lines}, {"label", plotWidths, nil}, {"label roomy", plotWidths[1:], nil}} {
+	}{
+		{"label", plotWidths, l.lines}, {"label roomy", plotWidths[1:], l.lines},
+		{"label", plotWidths, nil}, {"label roomy", plotWidths[1:], nil}, {"label spacious", plotWidths[2:], nil},
+	}
+	for _, try := range tries {
+		if l.crowded && try.class == "label" {
+			continue
+		}
 		for _, offset := range offsets {
 			dx, dy := offset[0], offset[1]
-			anchor, shift := "", 0.0
+			align, shift := "", 0.0
 			if math.Signbit(dx) {
-				anchor, shift = " end", width
+				align, shift = " end", width
 			} else if dx == 0 {
-				anchor, shift = " middle", width/2
+				align, shift = " middle", width/2
 			}
 			b := box{left, top, dx - shift, dy - lineHeight/2.0, width, lineHeight}
 			if b.clear(l.taken, try.widths) && b.clear(try.lines, try.widths) {
 				l.taken = append(l.taken, b)
-				l.nodes = append(l.nodes, text(try.class+anchor, left, top, dx, dy+4, label))
+				l.nodes = append(l.nodes, text(try.class+align+" "+label.color.class(), left, top, dx, dy+4, label.text))
 				return
 			}
 		}

@@ -107,12 +107,20 @@ func (f frame) paths(s Series) g.Node {
 	if s.Style == Dots {
 		return nil
 	}
-	var line, band []byte
+	var line, faded, band []byte
 	for _, run := range runs(s.Points, f.draws) {
-		for i, p := range run {
-			line = f.appendVertex(line, i == 0, p.X, p.Y)
+		line = append(f.appendVertex(line, true, run[0].X, run[0].Y), "h0"...) // a lone point shows as a dot
+		var last *[]byte
+		for i, p := range run[1:] {
+			d := &line
+			if p.Faded {
+				d = &faded
+			}
+			if d != last {
+				*d = f.appendVertex(*d, true, run[i].X, run[i].Y)
+			}
+			*d, last = f.appendVertex(*d, false, p.X, p.Y), d
 		}
-		line = append(line, "h0"...) // a lone point shows as a dot
 	}
 	ranged := func(p Point) bool { return f.draws(p) && p.High > p.Low && f.y.accepts(p.Low) }
 	for _, run := range runs(s.Points, ranged) {
@@ -123,7 +131,7 @@ func (f frame) paths(s Series) g.Node {
 			band = f.appendVertex(band, false, p.X, p.Low)
 		}
 	}
-	return group(s.class(), path("band", band), path("stroke", line))
+	return group(s.class(), path("band", band), path("stroke", line), path("faded", faded))
 }
 
 // runs splits points into the stretches that keep holds for.
@@ -163,7 +171,35 @@ func (f frame) marks(s Series, stride int) g.Node {
 			nodes = append(nodes, f.mark(s, p))
 		}
 	}
+	for _, m := range s.Marks {
+		if left, top, ok := f.onLine(s, m.X); ok {
+			nodes = append(nodes, h.SVG(h.Class("marker"), percent("x", left), percent("y", top), g.Attr("overflow", "visible"),
+				g.El("path", g.Attr("d", "M0-6l6 6-6 6-6-6z"), h.Data("tip", m.Tip))))
+		}
+	}
 	return group(s.class(), nodes)
+}
+
+// onLine finds the place where a series' line passes x.
+func (f frame) onLine(s Series, x float64) (left, top float64, ok bool) {
+	for i := 1; i < len(s.Points) && f.x.shows(x); i++ {
+		a, b := s.Points[i-1], s.Points[i]
+		if x < a.X || x > b.X {
+			continue
+		}
+		switch {
+		case f.draws(a) && f.draws(b):
+			fromLeft, fromTop := f.at(a.X, a.Y)
+			toLeft, toTop := f.at(b.X, b.Y)
+			left = f.x.position(x)
+			return left, fromTop + (toTop-fromTop)*(left-fromLeft)/(toLeft-fromLeft), true
+		case f.draws(a):
+			return f.x.position(x), 1 - f.y.position(a.Y), true
+		case f.draws(b):
+			return f.x.position(x), 1 - f.y.position(b.Y), true
+		}
+	}
+	return 0, 0, false
 }
 
 func (f frame) mark(s Series, p Point) g.Node {
@@ -177,6 +213,8 @@ func (f frame) mark(s Series, p Point) g.Node {
 	class, radius := "dot", cmp.Or(p.Radius, dotRadius)
 	if p.Current {
 		class, radius = "dot current", cmp.Or(p.Radius, 6)
+	} else if p.Faded {
+		class = "dot hollow"
 	}
 	left, top := f.at(p.X, p.Y)
 	return g.El("circle", h.Class(class), percent("cx", left), percent("cy", top), pixels("r", radius), readout)

@@ -161,4 +161,3 @@ func (b *builder) loadKind() string {
 	}
 	return ""
 }
-

@@ -8,36 +8,14 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
-// spellings lists the values that people write otherwise than links do.
-var spellings = map[string]string{
-	"vllm": "vLLM", "sglang": "SGLang", "trtllm": "TensorRT-LLM", "poisson": "Random", "fp8_block": "FP8 block",
-	"mtp": "MTP", "eagle": "EAGLE", "draft": "Draft model", "ngram": "N-grams", "rag": "RAG",
-}
-
 // ValueText writes a field's value for people: vLLM, FP8, H100 SXM.
-func ValueText(field, value string) string {
-	if spelling, ok := spellings[value]; ok {
-		return spelling
-	}
-	switch field {
-	case "weights", "kv_cache":
-		return strings.ToUpper(value)
-	case "arrivals", "routing", "workload":
-		return strings.TrimSuffix(ui.Sentence(strings.ReplaceAll(value, "_", " ")), ".")
-	case "gpu":
-		if known, err := gpu.Lookup(value); err == nil {
-			return known.Name
-		}
-	}
-	return value
-}
+func ValueText(field, value string) string { return plan.ValueText(field, value) }
 
 // ModelChoices lists the presets by family.
 func ModelChoices() (choices []widget.Choice) {

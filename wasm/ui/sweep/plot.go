@@ -36,9 +36,22 @@ func plotControls(p *ui.Page, s plan.Sweep, curves *plan.Curves) g.Node {
 		y, x := params.Input(p, "y", nil), params.Input(p, "x", nil)
 		y.Value, y.Help, x.Value, x.Help, x.Label = curves.Y.Name, curves.Y.Help, curves.X.Name, curves.X.Help, "against"
 		scales := []widget.Choice{{Label: "Auto"}, {Value: "linear", Label: "Linear"}, {Value: "log", Label: "Log"}}
-		return widget.Box("card-head",
+		return widget.Box("card-head", widget.Box("plots", plotChooser(s)),
 			widget.Box("axes", y.Select(metrics), x.Select(append([]widget.Choice{{Label: curves.Field.Label}}, metrics...))),
 			widget.Segmented("Vertical scale", p.Get(scaleParam), scales, func(scale string) widget.Action { return widget.Set(scaleParam, scale) }))
+	})
+}
+
+// usualPlots are one click away. Their values are the y and the x that they set.
+var usualPlots = []widget.Choice{
+	{Value: "tpot_ms ", Label: "Per token"}, {Value: "ttft_ms ", Label: "First token"}, {Value: "output_tps ", Label: "Throughput"},
+	{Value: "usd_per_million_tokens ", Label: "Cost"}, {Value: "gpu_tps user_tps", Label: "GPU against user speed"},
+}
+
+func plotChooser(s plan.Sweep) g.Node {
+	return widget.Segmented("Usual plots", s.Y+" "+s.X, usualPlots, func(axes string) widget.Action {
+		y, x, _ := strings.Cut(axes, " ")
+		return widget.Set("y", y, "x", x)
 	})
 }
 
@@ -53,6 +66,9 @@ func plot(p *ui.Page, curves *plan.Curves, progress float64, done bool) g.Node {
 	if curves.Y.Range != nil {
 		hint = "Bands show the likely range. " + hint
 	}
+	if isMoney(curves) && slices.ContainsFunc(drawnLines(curves), hasAssumedPrice) {
+		hint += " Prices that you have not entered are assumed."
+	}
 	if len(curves.Lines) > maxDrawnLines {
 		hint = fmt.Sprintf("The first %d of %d lines are drawn. %s", maxDrawnLines, len(curves.Lines), hint)
 	}
@@ -66,6 +82,12 @@ func plot(p *ui.Page, curves *plan.Curves, progress float64, done bool) g.Node {
 		blank = form.Problem(p, cmp.Or(err, error(&calc.FieldError{Message: first.Error})))
 	}
 	return g.Group{blank, chartOf(p, curves), widget.Box("card-head", widget.Note(hint), widget.Box("row", widget.Span("note", "Download"), exports))}
+}
+
+func isMoney(curves *plan.Curves) bool { return curves.X.Unit == "$" || curves.Y.Unit == "$" }
+
+func hasAssumedPrice(line plan.Line) bool {
+	return slices.ContainsFunc(line.Points, func(p plan.Point) bool { return p.Result != nil && p.PriceAssumed })
 }
 
 // reason is a gap's error without the name of the field that it blames.
@@ -114,15 +136,21 @@ func chartOf(p *ui.Page, curves *plan.Curves) chart.Chart {
 		if i >= maxDrawnLines/2 { // The colours have run out.
 			series.Style = chart.Dashed
 		}
-		c.Series = append(c.Series, series)
 		c.Summary += summary(series)
 		if curves.X.Of == nil {
-			c.Markers = append(c.Markers, markers(line, series.Color)...)
+			series.Marks = marksOf(curves, line)
 		}
+		if slices.ContainsFunc(series.Points, func(p chart.Point) bool { return p.Faded }) {
+			c.Faded = "Requests queue"
+		}
+		c.Series = append(c.Series, series)
 	}
 	low, high := extent(c.Series)
 	if scale := p.Get(scaleParam); scale == "log" || (scale != "linear" && low > 0 && high > logRatio*low) {
 		c.Y.Scale = chart.Log
+	}
+	if slices.Contains(shares, curves.Y.Name) {
+		c.Y.Format = format.Percent
 	}
 	if curves.Y.Unit == "ms" && high >= 10_000 {
 		c.Y.Label, c.Y.Format = axisLabel(curves.Y.Label, "s"), func(ms float64) string { return format.Short(ms / 1000) }
@@ -130,18 +158,19 @@ func chartOf(p *ui.Page, curves *plan.Curves) chart.Chart {
 	return c
 }
 
-// markers leaves out an edge that all but coincides with overload, which it causes.
-func markers(line plan.Line, color chart.Color) (markers []chart.Marker) {
+// marksOf leaves out an edge that all but coincides with overload, which it causes.
+func marksOf(curves *plan.Curves, line plan.Line) (shown []chart.Mark) {
 	marks := line.Marks()
 	for _, mark := range marks {
 		hidden := mark.Regime != plan.Overloaded && slices.ContainsFunc(marks, func(other plan.Mark) bool {
 			return other.Regime == plan.Overloaded && math.Abs(other.Outside/mark.Outside-1) < 0.1
 		})
-		if _, at := mark.Edge(); !hidden {
-			markers = append(markers, chart.Marker{At: at, Label: mark.Regime.Label(), Color: color})
+		if side, at := mark.Edge(); !hidden {
+			tip := line.Label + "\n" + ui.Sentence(mark.Regime.Label()+" "+side+" "+valueText(curves, at))
+			shown = append(shown, chart.Mark{X: at, Label: mark.Regime.Label(), Tip: tip})
 		}
 	}
-	return markers
+	return shown
 }
 
 // valueAxis is logarithmic for values that crowd at the low end.
@@ -180,13 +209,23 @@ func seriesOf(curves *plan.Curves, line plan.Line, most int) chart.Series {
 		if curves.X.Of != nil && dot.Label == "" && (i == 0 || i == len(points)-1) {
 			dot.Label = valueText(curves, points[i].Value)
 		}
+		if lastRun := i+1 == len(points) || isGap(points[i+1]); lastRun && dot.Faded && !showsWait(curves) {
+			dot.Label = "after a wait of " + format.Millis(points[i].TTFTMs).String()
+		}
 		series.Points = append(series.Points, dot)
 	}
 	return series
 }
 
+// showsWait reports whether a plotted result includes the wait for the first token.
+func showsWait(curves *plan.Curves) bool {
+	return slices.ContainsFunc([]string{curves.X.Name, curves.Y.Name}, func(name string) bool {
+		return strings.HasPrefix(name, "ttft") || strings.HasPrefix(name, "e2e") || name == "queue_ms"
+	})
+}
+
 func dotOf(curves *plan.Curves, p *plan.Point) chart.Point {
-	dot := chart.Point{X: p.Value, Gap: p.Result == nil, Link: p.Scenario.Fragment(), Radius: 3}
+	dot := chart.Point{X: p.Value, Gap: p.Result == nil, Faded: p.Queues(), Link: p.Scenario.Fragment(), Radius: 3}
 	dot.Tip = p.Line + "\n" + valueText(curves, p.Value)
 	if dot.Gap {
 		if dot.Tip += "\nCannot run: " + reason(p); curves.X.Of != nil {
@@ -200,12 +239,18 @@ func dotOf(curves *plan.Curves, p *plan.Point) chart.Point {
 		dot.Low, dot.High = curves.Y.Range(p.Result)
 		dot.Tip += " (likely " + format.Range(quantity(curves.Y, dot.Low), quantity(curves.Y, dot.High)) + ")"
 	}
+	if isMoney(curves) && p.PriceAssumed {
+		dot.Tip += ", at an assumed price"
+	}
 	if curves.X.Of != nil {
 		dot.X = curves.X.Of(p.Result)
 		dot.Tip += "\n" + curves.X.Label + ": " + quantity(curves.X, dot.X).String()
 		if len(p.Marks) > 0 && p.Marks[0].Inside > p.Marks[0].Outside {
 			dot.Label = p.Marks[0].Regime.Label()
 		}
+	}
+	if !showsWait(curves) {
+		dot.Tip += "\nFirst token: " + format.Millis(p.TTFTMs).String()
 	}
 	if state := p.State(); state != "" {
 		dot.Tip += "\n" + ui.Sentence(state)
@@ -227,6 +272,9 @@ func valueText(curves *plan.Curves, value float64) string {
 	if value == 1 && curves.Field.Kind == calc.Integer {
 		unit = strings.TrimSuffix(unit, "s")
 	}
+	if unit == "" {
+		return strings.ToLower(curves.Field.Label) + " " + number(value)
+	}
 	return format.Quantity{Number: number(value), Unit: unit}.String()
 }
 
@@ -237,10 +285,17 @@ func number(value float64) string {
 	return format.Exact(value)
 }
 
+// shares are the results that run from 0 to 1.
+var shares = []string{"kv_used", "cache_hit_rate", "cut_share", "busy", "front_end_busy", "prefill_busy", "link_busy"}
+
 func quantity(m calc.Metric, value float64) format.Quantity {
 	switch m.Unit {
 	case "ms":
 		return format.Millis(value)
+	case "":
+		if slices.Contains(shares, m.Name) {
+			return format.Quantity{Number: format.Percent(value)}
+		}
 	case "$":
 		return format.Quantity{Number: format.Dollars(value)}
 	}

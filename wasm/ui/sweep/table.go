@@ -19,11 +19,12 @@ import (
 const maxRows = 64
 
 var meanings = map[plan.Regime]string{
-	plan.ComputeBound: "Arithmetic limits most of a decode step, where reading memory did. From here each user added slows all the others more.",
-	plan.KVFull:       "The KV cache cannot hold all requests at once, so some wait or are computed again.",
-	plan.SeqsFull:     "As many requests run as the engine allows (max_seqs), and the rest wait.",
-	plan.PastContext:  "A prompt and its answer are longer than the model's context. The engine refuses them unless that limit is raised.",
-	plan.Overloaded:   "Requests come faster than they end, so the queue grows without end.",
+	plan.ComputeBound:     "Arithmetic limits most of a decode step, where reading memory did. From here each user added slows all the others more.",
+	plan.KVFull:           "The KV cache cannot hold all requests at once, so some wait or are computed again.",
+	plan.HistoriesEvicted: "The cache cannot keep every conversation until its user returns, so many turns compute their whole history again.",
+	plan.SeqsFull:         "As many requests run as the engine allows (max_seqs), and the rest wait.",
+	plan.PastContext:      "A prompt and its answer are longer than the model's context. The engine refuses them unless that limit is raised.",
+	plan.Overloaded:       "Requests come faster than they end, so the queue grows without end.",
 }
 
 // edges says in words where each line changes its regime, and why points are missing.
@@ -39,7 +40,15 @@ func edges(curves *plan.Curves) g.Node {
 		facts = append(facts, throughout(line)...)
 		if gap := slices.IndexFunc(line.Points, isGap); gap >= 0 {
 			p := line.Points[gap]
-			facts = append(facts, widget.Note("At "+valueText(curves, p.Value)+", "+reason(&p)+"."))
+			where := "At " + valueText(curves, p.Value) + ", "
+			if !slices.ContainsFunc(line.Points, func(p plan.Point) bool { return !isGap(p) }) {
+				where = "Cannot run: "
+			}
+			facts = append(facts, widget.Note(where+reason(&p)+"."))
+		}
+		if last := len(line.Points) - 1; last >= 0 && line.Points[last].Queues() {
+			p := &line.Points[last]
+			facts = append(facts, widget.Note("At "+valueText(curves, p.Value)+", the first token takes "+format.Millis(p.TTFTMs).String()+"."))
 		}
 		if len(facts) > 0 {
 			items = append(items, h.Li(h.Span(chart.Nth(i).Swatch(), g.Text(line.Label)), widget.Box("facts", facts)))

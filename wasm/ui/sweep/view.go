@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -23,6 +24,7 @@ var params = form.Params(plan.SweepOptions())
 // View is the Sweep view.
 type View struct {
 	form     form.Form
+	editor   editor
 	finished *plan.Curves // those on screen, once they are whole
 }
 
@@ -33,12 +35,9 @@ func (*View) Info() ui.Info {
 
 // Handle implements [ui.Handler].
 func (v *View) Handle(p *ui.Page, e ui.Event) {
-	switch e.Action {
-	case actionExport:
+	if e.Action == actionExport {
 		v.export(p, e.Arg)
-	case actionVary, actionRange, actionCompare, actionList:
-		edit(p, e)
-	default:
+	} else if !v.editor.handle(p, e) {
 		v.form.Handle(p, e)
 	}
 }
@@ -51,7 +50,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	if err == nil {
 		empty, err = withLive.Start(p.Calculator())
 	}
-	inputs := g.Group{axisInputs(p, s, err), compareInputs(p, s, err), v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err})}
+	inputs := g.Group{axisInputs(p, s, v.editor.span(s), err), compareInputs(p, s, err), v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err})}
 	if v.finished = nil; err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No sweep", err))
 	}
@@ -89,19 +88,10 @@ func keyOf(s plan.Sweep) any {
 // withLiveLine adds the set-up of the form to the pinned ones, so that a change
 // shows at once beside what was pinned.
 func withLiveLine(c *calc.Calculator, s plan.Sweep) plan.Sweep {
-	if len(s.Pins) > 0 && !isPinned(c, s) {
-		s.Pins = append(slices.Clip(s.Pins), calc.Scenario{})
+	if len(s.Pins) > 0 {
+		return s.WithPin(c)
 	}
 	return s
-}
-
-func isPinned(c *calc.Calculator, s plan.Sweep) bool {
-	now, _ := c.Resolve(s.Scenario) // One that cannot run still compares.
-	return slices.ContainsFunc(s.Pins, func(pin calc.Scenario) bool {
-		pinned, _ := s.Scenario.With(pin.Changes()...)
-		pinned, _ = c.Resolve(pinned)
-		return pinned == now
-	})
 }
 
 // swept names the fields whose own inputs would have no effect.
@@ -117,24 +107,29 @@ func swept(s plan.Sweep) []string {
 }
 
 func (v *View) export(p *ui.Page, kind string) {
-	switch curves := v.finished; {
-	case curves == nil:
-	case kind == "csv":
-		p.Export("sweep.csv", "text/csv", curves.WriteCSV)
-	case kind == "json":
-		p.Export("sweep.jsonl", "application/jsonl", curves.WriteJSON)
-	case kind == "svg":
-		p.Download("sweep.svg", "image/svg+xml", chartOf(p, curves).SVG())
+	curves := v.finished
+	if curves == nil {
+		return
+	}
+	conditions := curves.Conditions()
+	name := fileName(conditions)
+	switch kind {
+	case "csv":
+		p.Export(name+".csv", "text/csv", curves.WriteCSV)
+	case "json":
+		p.Export(name+".jsonl", "application/jsonl", curves.WriteJSON)
+	case "svg":
+		picture := chartOf(p, curves)
+		picture.Caption = strings.Join(conditions, " · ")
+		p.Download(name+".svg", "image/svg+xml", picture.SVG())
 	}
 }
 
-var examples = []widget.Example{
-	{Label: "Regime by batch size", Link: "view=sweep&input_tokens=32&output_tokens=128&vary=batch&values=1:1024:x2"},
-	{Label: "Six models at small batches", Link: "view=sweep&tp=2&input_tokens=128&output_tokens=256&vary=batch&values=1:32:x2" +
-		"&by=model&by_values=llama-2-7b,llama-2-70b,llama-3.1-8b,codellama-34b,qwen3-14b,qwen2.5-7b"},
-	{Label: "H100 or H200", Link: "view=sweep&model=qwen3-235b-a22b&tp=8&input_tokens=16384&output_tokens=512&vary=concurrency&values=1:128:x2" +
-		"&by=gpu&by_values=h100-sxm,h200-sxm&y=usd_per_million_tokens&x=user_tps"},
-	{Label: "Longest context for 8 users", Link: "view=sweep&model=gemma-3-27b&concurrency=8&vary=input_tokens&values=2000:128000:x2" +
-		"&by=gpu&by_values=h100-sxm,h200-sxm&y=ttft_ms"},
-	{Label: "Highest request rate", Link: "view=sweep&vary=rate&values=2:40:2&by=weights&by_values=bf16,fp8&y=ttft_ms"},
+// fileName tells one download from the next, in characters that every system takes.
+func fileName(conditions []string) string {
+	const maxLength = 120
+	text := strings.ToLower("sweep " + strings.ReplaceAll(strings.Join(conditions, " "), " tokens", ""))
+	words := strings.FieldsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' })
+	name := strings.Join(words, "-")
+	return name[:min(len(name), maxLength)]
 }

@@ -39,7 +39,16 @@ func TestTheRangeKeepsWhatIsTyped(t *testing.T) {
 	wantInLink(t, s, "values=1:64:x2")
 	s.Wants("7 points")
 	s.Click("Even steps")
-	wantInLink(t, s, "values=4:64:4")
+	wantInLink(t, s, "values=1:64:3")
+	s.Type("step", "9")
+	s.Click("Doubling")
+	wantInLink(t, s, "values=1:64:x2")
+	s.Click("Even steps")
+	wantInLink(t, s, "values=1:64:9")
+	if s.Type("to", "1,000"); s.Value("to") != "1,000" {
+		t.Errorf("the end became %q", s.Value("to"))
+	}
+	wantInLink(t, s, "values=1:1000:9")
 	s.Click("List")
 	for _, text := range []string{"", "1:8:2", "3,5"} {
 		if s.Type("values", text); s.Value("values") != text {
@@ -49,6 +58,8 @@ func TestTheRangeKeepsWhatIsTyped(t *testing.T) {
 	s.Wants("2 points")
 	s.Type("vary", "input_tokens")
 	s.Wants("11 points")
+	s.Type("vary", "concurrency")
+	wantInLink(t, s, "values=3,5")
 }
 
 func TestComparingAField(t *testing.T) {
@@ -70,12 +81,23 @@ func TestAPinnedLineStaysBesideTheLiveOne(t *testing.T) {
 	s.Wants("2 points", "Pinned.")
 	s.Type("weights", "fp8")
 	s.Wants("4 points", "BF16 weights", "FP8 weights")
+	s.Type("max_seqs", "7")
+	s.Wants("4 points")
 	again := uitest.Open(t, s.Link(), new(estimate.View), new(View))
 	if again.Text() != s.Text() {
 		t.Errorf("%s opens another sweep", s.Link())
 	}
 	s.Click("Remove")
 	s.Wants("2 points")
+}
+
+func TestALineThatQueuesShowsItsWait(t *testing.T) {
+	s := open(t, "by=gpu&by_values=l4,h100-sxm")
+	s.Wants("Requests queue", "after a wait of", "At 1,024 users, the first token takes")
+	s.Click("First token")
+	s.Lacks("after a wait of")
+	s.Click("GPU against user speed")
+	wantInLink(t, s, "y=gpu_tps&x=user_tps")
 }
 
 func TestGapsSayWhy(t *testing.T) {
@@ -94,10 +116,11 @@ func TestAnInputThatIsLeftOutCanStillBeMended(t *testing.T) {
 func TestALargeSweepIsDrawnInPartAndExportedWhole(t *testing.T) {
 	s := open(t, "output_tokens=2&vary=input_tokens&values=1:50&by=cached_tokens&by_values=0:19")
 	s.Wants("The first 16 of 20 lines", "64 of 1,000 points")
+	const name = "sweep-llama-3.1-8b-h100-sxm-tp-1-bf16-weights-bf16-cache-output-2-vllm"
 	for button, want := range map[string]struct {
 		file  string
 		lines int
-	}{"CSV": {"sweep.csv", 1001}, "JSON": {"sweep.jsonl", 1000}} {
+	}{"CSV": {name + ".csv", 1001}, "JSON": {name + ".jsonl", 1000}} {
 		if s.Click(button); bytes.Count(s.Downloads[want.file], []byte("\n")) != want.lines {
 			t.Errorf("%s has %d lines", want.file, bytes.Count(s.Downloads[want.file], []byte("\n")))
 		}
