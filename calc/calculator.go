@@ -42,8 +42,8 @@ func (c *Calculator) Predict(s Scenario) (Result, error) {
 type estimate struct {
 	*setup
 	deployment *roofline.Deployment
-	first      roofline.Memory // of the first pipeline stage
-	tightest   roofline.Memory // of the stage whose cache fills first
+	first      *roofline.Memory // of the first pipeline stage
+	tightest   *roofline.Memory // of the stage whose cache fills first
 	server     serving.Server
 	report     serving.Report
 }
@@ -54,10 +54,10 @@ func (c *Calculator) estimate(s Scenario) (estimate, error) {
 	if e.setup, err = c.resolve(s); err != nil {
 		return e, err
 	}
-	e.first, e.tightest = e.memory()
-	if !e.fits(e.tightest) {
-		return e, c.doesNotFit(s, e.setup, e.tightest)
+	if err = c.checkStart(s, e.setup); err != nil {
+		return e, err
 	}
+	e.first, e.tightest = e.memory()
 	if e.deployment, err = c.compile(e.spec); err != nil {
 		return e, err
 	}

@@ -1,6 +1,12 @@
 package calc
 
-import "github.com/ridgepoint/ridgepoint/core/engine"
+import (
+	"cmp"
+
+	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/roofline"
+)
 
 // startEngine finds the engine's rules, and the limits that it would start with.
 func (u *setup) startEngine() error {
@@ -8,9 +14,96 @@ func (u *setup) startEngine() error {
 	if err != nil {
 		return blame("engine_version", err)
 	}
-	given := engine.Limits{MaxBatchTokens: u.MaxBatchTokens, MaxSeqs: u.MaxSeqs, MemoryUtilization: u.MemoryUtilization}
-	u.limits = e.Defaults(given, u.gpu, u.Parallel().GPUs(), u.Offline)
+	w := u.spec.Worker()
+	w.KVCache = cmp.Or(u.KVCache, engine.AutoCache(&w))
+	if u.KVCache == "" && w.KVCache != gpu.BF16 && w.KVCache != gpu.FP32 {
+		u.note("The KV cache is in %s, as the checkpoint declares.", w.KVCache)
+	}
+	u.KVCache, u.spec.KVCache, u.spec.Engine = w.KVCache, w.KVCache, e.For(&w)
+	u.limits = e.Defaults(engine.Limits{MaxBatchTokens: u.MaxBatchTokens, MaxSeqs: u.MaxSeqs, MemoryUtilization: u.MemoryUtilization}, &w)
+	if w.Recurrent() {
+		u.fitStates(u.MaxSeqs > 0)
+	}
 	u.MaxBatchTokens, u.MaxSeqs, u.MemoryUtilization = u.limits.MaxBatchTokens, u.limits.MaxSeqs, u.limits.MemoryUtilization
-	u.spec.Engine, u.spec.KVCache, u.spec.MaxBatchTokens = e, u.KVCache, u.MaxBatchTokens
+	u.spec.MaxBatchTokens = e.StepTokens(u.limits, &w)
 	return nil
+}
+
+// fitStates lowers the running limit to the recurrent states that there is room for.
+func (u *setup) fitStates(given bool) {
+	asked, fitting := u.limits.MaxSeqs, u.seqsThatFit(given)
+	if fitting == asked {
+		return
+	}
+	u.limits.MaxSeqs, u.stages = fitting, nil
+	if name := u.spec.Engine.Name; given {
+		u.warn("%s runs at most %d requests at once, not %d: it has room for no more recurrent states.", name, fitting, asked)
+	} else {
+		u.note("The running limit is %d, not %s's usual %d, since each request needs room for its recurrent state.", fitting, name, asked)
+	}
+}
+
+func (u *setup) seqsThatFit(given bool) int {
+	seqs := u.limits.MaxSeqs
+	u.memory()
+	for i := range u.stages {
+		seqs = min(seqs, u.stages[i].SeqsThatFit(given, u.MaxModelLen))
+	}
+	return seqs
+}
+
+// memory sizes the first pipeline stage, and the one whose cache fills first.
+func (u *setup) memory() (first, tightest *roofline.Memory) {
+	if u.stages == nil {
+		u.stages = u.spec.Memory(u.limits)
+	}
+	tightest = &u.stages[0]
+	for i := range u.stages {
+		if m := &u.stages[i]; m.CapacityTokens(u.MaxModelLen) < tightest.CapacityTokens(u.MaxModelLen) {
+			tightest = m
+		}
+	}
+	return &u.stages[0], tightest
+}
+
+// warnOfDoubts says where the engine may not do as predicted, though it is not known to fail.
+func (u *setup) warnOfDoubts() {
+	e, w := &u.spec.Engine, u.spec.Worker()
+	for _, doubt := range e.Doubts(&w) {
+		u.warn("%s %s (%s).", e.Name, doubt.Reason, doubt.Source)
+	}
+	if u.role != engine.Decode && !e.ReusesPrefixes(&w) && (u.CachedTokens > 0 || u.Turns > 1) {
+		u.warn("This release of %s keeps no prefixes of a model with recurrent layers unless it is told to.", e.Name)
+	}
+	if u.OffloadGiB > 0 && u.gpu.UnifiedMemory {
+		u.warn("The %s shares its memory with the host, so there is no other to offload the cache to.", u.gpu.Name)
+	}
+}
+
+// A Pool is the replicas of one role, as their engine is started.
+type Pool struct {
+	// Scenario has its defaults filled in, and describes this pool by the fields without a prefix.
+	Scenario Scenario
+	Worker   engine.Worker
+	Engine   engine.Engine
+	Memory   roofline.Memory // of the GPU whose cache fills first
+}
+
+// Pools returns the scenario's pools, prefill first, or the error that [Calculator.Predict] would.
+func (c *Calculator) Pools(s Scenario) ([]Pool, error) {
+	u, err := c.resolve(s)
+	if err == nil {
+		err = c.checkStart(s, u)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var pools []Pool
+	for _, p := range [...]*setup{u.prefill, u} {
+		if p != nil {
+			_, tightest := p.memory()
+			pools = append(pools, Pool{p.DecodePool(), p.spec.Worker(), p.spec.Engine, *tightest})
+		}
+	}
+	return pools, nil
 }

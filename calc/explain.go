@@ -30,7 +30,7 @@ func (c *Calculator) Explain(s Scenario) (Explanation, error) {
 		return Explanation{}, err
 	}
 	x := Explanation{
-		Result: e.result(), Scenario: e.Scenario, Model: e.spec.Model, GPU: e.gpu, Memory: e.tightest,
+		Result: e.result(), Scenario: e.Scenario, Model: e.spec.Model, GPU: e.gpu, Memory: *e.tightest,
 		Prefill: e.deployment.Breakdown(e.report.Prefill), PrefillBottleneck: e.deployment.Bottleneck(e.report.Prefill),
 		PrefillShare: e.report.PrefillShare,
 	}

@@ -111,8 +111,8 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return (*string)(&s.Weights) },
 	},
 	{
-		Name: "kv_cache", Label: "KV cache", Section: PrecisionSection, Kind: Choice, Choices: texts(gpu.Precisions()), Default: "bf16",
-		Help: "The precision of the keys and values kept for each token.",
+		Name: "kv_cache", Label: "KV cache", Section: PrecisionSection, Kind: Choice, Choices: texts(gpu.Precisions()),
+		Help: "The precision of the keys and values kept for each token; by default the one that the checkpoint declares, or 16 bits.",
 		in:   func(s *Scenario) any { return (*string)(&s.KVCache) },
 	},
 	{

@@ -61,17 +61,11 @@ func inPrefillPool(err error) error {
 	if !ok {
 		return err
 	}
-	rename := func(field string) string {
-		if slices.Contains(poolFields, field) {
-			return prefillPrefix + field
-		}
-		return field
-	}
-	renamed := &FieldError{Field: rename(e.Field), Message: "in the prefill pool, " + e.Message}
+	renamed := &FieldError{Field: prefillField(e.Field), Message: "in the prefill pool, " + e.Message}
 	for _, fix := range e.Fixes {
 		own := slices.Clone(fix)
 		for i := range own {
-			own[i].Field = rename(own[i].Field)
+			own[i].Field = prefillField(own[i].Field)
 		}
 		renamed.Message = strings.Replace(renamed.Message, " "+fix.String(), " "+own.String(), 1)
 		renamed.Fixes = append(renamed.Fixes, own)

@@ -16,7 +16,8 @@ type setup struct {
 	gpu         gpu.GPU
 	spec        roofline.Spec
 	limits      engine.Limits
-	calibration Calibration // the neutral one where none applies
+	stages      []roofline.Memory // see memory
+	calibration Calibration       // the neutral one where none applies
 	calibrated  bool
 
 	priceAssumed bool

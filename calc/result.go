@@ -121,7 +121,7 @@ func (e *estimate) result() Result {
 		MeanBatch: p.Decode.Decodes, Requests: p.Requests, DurationMs: p.DurationMs, Preemptions: p.Preemptions,
 
 		GPUs: gpus, WeightsGiB: e.first.WeightsGiB, KVCacheGiB: e.first.CacheGiB,
-		KVCapacityTokens: int(e.sequences(e.tightest) * float64(e.MaxModelLen)),
+		KVCapacityTokens: int(e.tightest.CapacityTokens(e.MaxModelLen)),
 		KVUsed:           min(1-(e.server.Cache.Bytes-p.PeakCacheBytes)/(e.tightest.CacheGiB*roofline.GiB), 1),
 
 		USDPerHour: e.GPUHourUSD * float64(gpus), PriceAssumed: e.priceAssumed,

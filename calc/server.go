@@ -1,9 +1,6 @@
 package calc
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
 	"github.com/ridgepoint/ridgepoint/core/serving"
@@ -17,11 +14,11 @@ func (u *setup) workload() serving.Workload {
 	}
 }
 
-func (u *setup) newServer(deployment *roofline.Deployment, tightest roofline.Memory) serving.Server {
+func (u *setup) newServer(deployment *roofline.Deployment, tightest *roofline.Memory) serving.Server {
 	e, o := &u.spec.Engine, &u.spec.Overheads
 	server := serving.Server{
 		Stepper:        deployment,
-		MaxBatchTokens: u.MaxBatchTokens * u.PP, // Each stage has a step in hand.
+		MaxBatchTokens: u.spec.MaxBatchTokens * u.PP, // Each stage has a step in hand.
 		MaxSeqs:        u.MaxSeqs,
 		Cache:          u.cache(tightest),
 		SetupMs:        u.SetupMs,
@@ -40,32 +37,13 @@ func (u *setup) newServer(deployment *roofline.Deployment, tightest roofline.Mem
 	return server
 }
 
-// sequences is how many of the longest sequences a GPU's cache holds.
-func (u *setup) sequences(m roofline.Memory) float64 {
-	return m.CacheGiB * roofline.GiB / max(m.SequenceBytes(u.MaxModelLen), 1)
-}
-
-// memory sizes the first pipeline stage, and the one whose cache fills first.
-func (u *setup) memory() (first, tightest roofline.Memory) {
-	stages := u.spec.Memory(u.limits)
-	return stages[0], slices.MinFunc(stages, func(a, b roofline.Memory) int { return cmp.Compare(u.sequences(a), u.sequences(b)) })
-}
-
-func (u *setup) fits(tightest roofline.Memory) bool { return u.sequences(tightest) >= 1 }
-
-// starts reports whether the engine has room for one longest sequence.
-func (u *setup) starts() bool {
-	_, tightest := u.memory()
-	return u.fits(tightest)
-}
-
 // cache gives the scheduler a straight line through a typical request's needs
 // at its first and last token. Only a window that fills on the way bends them.
-func (u *setup) cache(m roofline.Memory) serving.Cache {
+func (u *setup) cache(m *roofline.Memory) serving.Cache {
 	first, last := m.SequenceBytes(u.InputTokens), m.SequenceBytes(u.InputTokens+u.OutputTokens)
 	shared := m.SharedBytes(u.CachedTokens, u.InputTokens+u.OutputTokens)
 	perToken := (last - first) / float64(u.OutputTokens)
-	unfilledTokens := float64(u.spec.Engine.BlockTokens-1) / 2
+	unfilledTokens := float64(m.BlockTokens-1) / 2
 	return serving.Cache{
 		Bytes:            m.CacheGiB*roofline.GiB - shared,
 		BytesPerToken:    perToken,

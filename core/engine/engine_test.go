@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
 func TestVersionsChangeTheRules(t *testing.T) {
@@ -16,7 +17,7 @@ func TestVersionsChangeTheRules(t *testing.T) {
 		"0.8":         {false, false, 0.9},
 		"0.13.9":      {false, false, 0.9},
 		"v0.14.0rc1":  {false, true, 0.9},
-		"0.25.0.post": {false, true, 0.92},
+		"0.22.0.post": {false, true, 0.92},
 		"1":           {false, true, 0.92},
 		"":            {false, true, 0.92},
 	} {
@@ -47,12 +48,12 @@ func TestDefaults(t *testing.T) {
 		{VLLM, "h100-sxm", false, Limits{MaxBatchTokens: 512}, Limits{512, 512, 0.92}},
 		{VLLM, "l40s", false, Limits{MaxSeqs: 4096, MemoryUtilization: 0.5}, Limits{4096, 4096, 0.5}},
 		{SGLang, "h100-sxm", false, Limits{}, Limits{8192, 2048, 0.834}},
-		{SGLang, "a100-sxm-40gb", false, Limits{}, Limits{4096, 2048, 0.832}},
+		{SGLang, "a100-sxm-40gb", false, Limits{}, Limits{4096, 2048, 0.831}},
 		{TRTLLM, "l4", false, Limits{}, Limits{8192, 2048, 0.9}},
 	} {
 		e, _ := Lookup(test.engine, "")
 		g, err := gpu.Lookup(test.gpu)
-		if got := e.Defaults(test.given, g, 1, test.offline); err != nil || got != test.want {
+		if got := e.Defaults(test.given, &Worker{GPU: g, Parallel: model.Parallel{TP: 1, DP: 1, PP: 1, EP: 1}, Offline: test.offline}); err != nil || got != test.want {
 			t.Errorf("%+v: got %+v, %v", test, got, err)
 		}
 	}
@@ -62,7 +63,7 @@ func TestEachEngineReadsItsMemoryFlagItsOwnWay(t *testing.T) {
 	f := Footprint{TotalGiB: 100, WeightsGiB: 20, ActivationsGiB: 5, RuntimeGiB: 4, GraphsGiB: 1}
 	for id, want := range map[ID]float64{VLLM: 20, SGLang: 28, TRTLLM: 35} {
 		e, _ := Lookup(id, "")
-		if got := e.CacheGiB(f, 0.5); math.Abs(got-want) > 1e-9 {
+		if got := e.PoolGiB(f, 0.5); math.Abs(got-want) > 1e-9 {
 			t.Errorf("%s: %v GiB, want %v", id, got, want)
 		}
 	}
@@ -78,7 +79,7 @@ func TestOverheadsAreFewAndBounded(t *testing.T) {
 			t.Errorf("%+v", p)
 		}
 	}
-	for overhead, name := range map[Overhead]string{SmallGEMMScale: "small_gemm_scale", WakeMs: "wake_ms", GraphsGiB: "graphs_gib"} {
+	for overhead, name := range map[Overhead]string{SmallGEMMScale: "small_gemm_scale", WakeMs: "wake_ms"} {
 		if table[overhead].Name != name {
 			t.Errorf("the row of %s holds %s", name, table[overhead].Name)
 		}

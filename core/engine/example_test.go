@@ -10,6 +10,6 @@ import (
 func ExampleEngine_Defaults() {
 	vllm, _ := engine.Lookup(engine.VLLM, "0.15.1")
 	l40s, _ := gpu.Lookup("l40s")
-	fmt.Printf("%+v\n", vllm.Defaults(engine.Limits{}, l40s, 1, false))
+	fmt.Printf("%+v\n", vllm.Defaults(engine.Limits{}, &engine.Worker{GPU: l40s}))
 	// Output: {MaxBatchTokens:2048 MaxSeqs:256 MemoryUtilization:0.9}
 }

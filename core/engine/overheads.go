@@ -50,10 +50,6 @@ const (
 	FrontEndTokenUs
 	TransitMs
 	DeliveryUs
-	RuntimeGiB
-	CollectiveGiB
-	SamplerBytes
-	GraphsGiB
 	overheadCount
 )
 
