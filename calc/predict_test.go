@@ -38,7 +38,7 @@ func TestAnImpossibleScenarioNamesTheFieldAndTheWayOut(t *testing.T) {
 	for fragment, want := range map[string]string{
 		"model=llama-3.1-70b":  "tp: the model does not fit: its weights need 131.4 GiB on each GPU",
 		"model=deepseek-v3":    "it fits with tp 8 and pp 2",
-		"input_tokens=600000":  "it fits with tp 2, or kv_cache fp8",
+		"input_tokens=600000":  "it fits with kv_cache fp8, or tp 2",
 		"max_model_len=900000": "max_model_len: one sequence of 900000 tokens does not fit",
 		"max_model_len=100":    "max_model_len: the engine would reject the longest request, of 1280 tokens",
 		"tp=3":                 "tp: 3 does not divide the 32 attention heads",
@@ -101,7 +101,9 @@ func TestKnownMistakes(t *testing.T) {
 	if moe, dense := predict(t, "model=qwen3-30b-a3b").TPOTMs, predict(t, "model=qwen3-32b").TPOTMs; moe > dense/3 {
 		t.Errorf("one user of a MoE waits %v ms a token, and of a dense model of its size %v", moe, dense)
 	}
-	if got := predict(t, "model=gemma-3-27b&input_tokens=100000"); got.KVCapacityTokens < 150_000 {
+	// vLLM charges 10 full layers every token, and 52 sliding ones, padded to 60, a window and a chunk.
+	const gemmaGiB = 8192 * (10*100_256 + 60*(1024+8192)) / float64(1<<30)
+	if got := predict(t, "model=gemma-3-27b&input_tokens=100000"); got.KVCapacityTokens != int(got.KVCacheGiB/gemmaGiB*100_256) {
 		t.Errorf("with sliding layers, %v GiB hold %d tokens", got.KVCacheGiB, got.KVCapacityTokens)
 	}
 	fitting, crowded := predict(t, "input_tokens=20000&concurrency=20"), predict(t, "input_tokens=20000&concurrency=200")

@@ -54,7 +54,7 @@ func TestPrecisionIsOnlyLoweredWhenAllowed(t *testing.T) {
 }
 
 func TestFieldsThatAreSetAreHeld(t *testing.T) {
-	p := planOf(t, `{"model": "qwen3-30b-a3b", "gpu": "h200-sxm", "ep": 2, "pp": 1, "max_batch_tokens": 3000, "concurrency": 64}`)
+	p := planOf(t, `{"model": "qwen3-30b-a3b", "gpu": "h200-sxm", "engine": "sglang", "ep": 2, "pp": 1, "max_batch_tokens": 3000, "concurrency": 64}`)
 	var degrees []int
 	for _, o := range p.Offers {
 		if s := o.Scenario; s.GPU != "h200-sxm" || s.EP != 2 || s.PP != 1 || s.MaxBatchTokens != 3000 {
