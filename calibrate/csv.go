@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/pausing"
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
@@ -42,9 +43,14 @@ func (r *Run) measuredColumns() []measuredColumn {
 	}
 }
 
-func (f *File) readCSV(name string, data []byte) error {
-	known := csvColumns()
-	table, err := sheet.Read(data, known...)
+func (f *File) readCSV(name string, file *pausing.Reader) error {
+	known, whole := csvColumns(), []string(nil)
+	for _, field := range calc.Fields() {
+		if field.Kind == calc.Integer {
+			whole = append(whole, field.Name)
+		}
+	}
+	table, err := sheet.Columns{Known: known, Whole: whole}.Open(file)
 	if err != nil {
 		return err
 	}
@@ -54,14 +60,20 @@ func (f *File) readCSV(name string, data []byte) error {
 			return suggest.Unknown("column", column, known)
 		}
 	}
-	for _, row := range table.Rows {
+	for row := range table.Rows() {
+		if len(f.Runs)+len(f.Skipped) > MaxRuns {
+			return errTooManyRuns
+		}
+		if !file.Pause() {
+			break
+		}
 		run, err := Run{Name: fmt.Sprintf("%s:%d", name, row.Line)}, row.Err
 		if err == nil {
 			err = run.readRow(table.Header, row.Cells)
 		}
 		f.add(run, err)
 	}
-	return nil
+	return table.Err()
 }
 
 func (r *Run) readRow(header, cells []string) error {

@@ -1,11 +1,13 @@
 package calibrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/internal/jsontext"
+	"github.com/ridgepoint/ridgepoint/internal/pausing"
 )
 
 // MaxFileBytes is the size of the largest result file that is read. One with
@@ -24,9 +26,16 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// Read adds the runs of a result file of "vllm bench serve" or of SGLang's
-// bench_serving, or of a CSV file of runs. A bad run does not fail the file.
+// Read adds the runs of a benchmark tool's result file, or of a CSV file of runs.
+// A bad run does not fail the file.
 func (f *File) Read(name string, data []byte) error {
+	return f.ReadPausing(name, data, func(float64) bool { return true })
+}
+
+// ReadPausing is [File.Read] for a page. It calls pause with the share done every
+// few milliseconds, and gives up if that returns false.
+func (f *File) ReadPausing(name string, data []byte, pause func(done float64) bool) error {
+	file := pausing.NewReader(data, pause)
 	read := f.readCSV
 	switch {
 	case len(data) > MaxFileBytes:
@@ -34,7 +43,7 @@ func (f *File) Read(name string, data []byte) error {
 	case jsontext.IsJSON(name, data):
 		read = f.readResults
 	}
-	if err := read(name, data); err != nil {
+	if err := cmp.Or(read(name, file), file.Err()); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -52,12 +61,25 @@ func (f *File) add(run Run, err error) {
 // Missing names the fields that some run lacks and that no default may stand in
 // for, since a wrong guess would be fitted as though it were the cluster's speed.
 func (f *File) Missing() (names []string) {
-	for _, name := range []string{"model", "gpu", "tp", "input_tokens", "output_tokens"} {
-		if slices.ContainsFunc(f.Runs, func(r Run) bool { return r.Scenario.Get(name) == "" }) {
+	for _, name := range []string{"model", "gpu", "tp", "input_tokens", "output_tokens", "engine", "speculation", "concurrency", "batch"} {
+		if slices.ContainsFunc(f.Runs, func(r Run) bool { return r.Lacks(name) }) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// Lacks reports whether the run needs a field and does not have it.
+func (r *Run) Lacks(field string) bool {
+	s := &r.Scenario
+	switch field {
+	case "model", "gpu", "tp", "input_tokens", "output_tokens":
+		return s.Get(field) == ""
+	case "concurrency": // Any load will do.
+		return slices.Contains(r.Needs, field) && s.Concurrency+s.Batch == 0 && s.Rate == 0
+	default:
+		return slices.Contains(r.Needs, field) && s.Get(field) == ""
+	}
 }
 
 // Filled returns the file with each field that a run lacks taken from given.

@@ -15,6 +15,8 @@ import (
 // MaxRuns is the most runs that one calibration takes.
 const MaxRuns = 10_000
 
+var errTooManyRuns = fmt.Errorf("there are more than the limit of %d runs", MaxRuns)
+
 // maxFittedRuns of them, spread evenly, are plenty for so few factors.
 const maxFittedRuns = 100
 
@@ -64,7 +66,7 @@ func (t *fitter) fit(f File) error {
 		return &calc.FieldError{Field: missing[0], Message: "the runs do not say; give it"}
 	}
 	if len(f.Runs) > MaxRuns {
-		return fmt.Errorf("%d runs are over the limit of %d", len(f.Runs), MaxRuns)
+		return errTooManyRuns
 	}
 	t.planned = 4*len(f.Runs) + min(len(f.Runs), maxFittedRuns)*predictionsPerRun
 	for _, run := range f.Runs {
@@ -92,7 +94,7 @@ func (t *fitter) fit(f File) error {
 
 // admit takes a run that can be predicted, on the GPU and engine of the first.
 func (t *fitter) admit(run Run) error {
-	result, err := t.result(run.Scenario, "")
+	result, err := t.verify(&run)
 	if err != nil || t.stopped {
 		return err
 	}
@@ -108,6 +110,11 @@ func (t *fitter) admit(run Run) error {
 	}
 	if err := t.checkPrefillTime(run, result); err != nil {
 		return err
+	}
+	for _, assumed := range run.Assumed {
+		if !slices.Contains(t.Notes, assumed) {
+			t.Notes = append(t.Notes, assumed)
+		}
 	}
 	t.Runs = append(t.Runs, Comparison{Run: run, Before: run.Predicted(result), reach: reachOf(result)})
 	return nil

@@ -22,7 +22,7 @@ type Report struct {
 	// Strength is the share of the best fit that the calibration applies, from
 	// 0 to 1: as much as helps runs that the fit has not seen.
 	Strength float64      `json:"strength"`
-	Notes    []string     `json:"notes,omitempty"` // what that share rests on
+	Notes    []string     `json:"notes,omitempty"` // what was assumed, and what that share rests on
 	Runs     []Comparison `json:"runs"`
 	Skipped  []Skipped    `json:"skipped,omitempty"`
 }

@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -22,10 +23,19 @@ type Run struct {
 	P99   Figures `json:"p99,omitzero"`
 	ITLMs float64 `json:"itl_ms,omitempty"` // the mean gap between streamed chunks
 
-	// Date is when a client that repeats its prompts from run to run made this one, in any form that sorts.
-	Date string `json:"date,omitempty"`
-	// RepeatsPrompts is set for such a client, unless the server is known to keep no prefixes.
-	RepeatsPrompts bool `json:"repeats_prompts,omitempty"`
+	// Needs names the fields that the user must give unless the file does, beyond those that all runs need.
+	Needs   []string `json:"needs,omitempty"`
+	Assumed []string `json:"assumed,omitempty"` // sentences on what the file leaves open
+
+	// What a file says beside its scenario, to check the user's description by.
+	ModelID        string  `json:"model_id,omitempty"`        // as the client or the server named it
+	WeightsGiB     float64 `json:"weights_gib,omitempty"`     // on one GPU
+	SequenceTokens float64 `json:"sequence_tokens,omitempty"` // the mean prompt and answer together
+
+	// RepeatsPrompts is set if the client sends the same prompts in every run by
+	// default, unless the server is known to keep no prefixes. Date orders such runs.
+	RepeatsPrompts bool   `json:"repeats_prompts,omitempty"`
+	Date           string `json:"date,omitempty"`
 
 	// Labels, as a CSV file gives them.
 	Group   string `json:"group,omitempty"`
@@ -77,10 +87,13 @@ func (r *Run) check() error {
 	return nil
 }
 
-// complete derives the end-to-end time where only its parts were measured. Medians
-// do not add up, nor do means over requests whose answers differ widely in length.
+// complete derives one length from the other and their sum, and the end-to-end time from its
+// parts. Medians do not add up, nor do means over requests whose answers differ widely in length.
 func (r *Run) complete() {
-	adds := !r.Medians && r.Dataset == "" && r.Scenario.Get("output_p99") == ""
+	if s, both := &r.Scenario, int(r.SequenceTokens+0.5); both > s.InputTokens+s.OutputTokens && (s.InputTokens == 0) != (s.OutputTokens == 0) {
+		s.InputTokens, s.OutputTokens = cmp.Or(s.InputTokens, both-s.OutputTokens), cmp.Or(s.OutputTokens, both-s.InputTokens)
+	}
+	adds := !r.Medians && r.Dataset == "" && r.Scenario.OutputP99 == 0
 	if m := &r.Measured; adds && m.E2EMs == 0 && m.TTFTMs > 0 && m.TPOTMs > 0 && r.Scenario.OutputTokens > 0 {
 		m.E2EMs = m.TTFTMs + m.TPOTMs*float64(r.Scenario.OutputTokens-1)
 	}

@@ -15,10 +15,11 @@ import (
 const calibrateUsage = `
 Usage: ridgepoint calibrate [flags] FILE...
 
-Fits a few overheads to your own runs: result files of "vllm bench serve --save-result" or
-SGLang's bench_serving, or a CSV file of runs. Scenario flags give what a file does not say.
+Fits a few overheads to your own runs: result files of vllm bench (serve, latency, throughput),
+SGLang's bench_serving, GuideLLM, AIPerf or inference-perf, or a CSV file of runs. Scenario flags
+give what a file does not say.
 
-  ridgepoint calibrate --gpu h100-sxm --tp 2 --out cluster.json results/*.json
+  ridgepoint calibrate --gpu h100-sxm --tp 2 --engine vllm --out cluster.json results/*.json
   ridgepoint predict --calibration cluster.json --model qwen3-32b --tp 2 --concurrency 64
 `
 
@@ -26,7 +27,7 @@ func runCalibrate(c console, args []string) error {
 	f := newFlags("calibrate", calibrateUsage)
 	format := f.format()
 	out := f.String("out", "", "Save the calibration as a new `FILE`, for --calibration or the page.")
-	f.scenario(append(calc.LoadFields(), "calibration")...)
+	f.scenario("calibration")
 	paths, err := f.parse(c, args)
 	if err != nil {
 		return err
@@ -41,11 +42,8 @@ func runCalibrate(c console, args []string) error {
 	if err == nil && *out != "" {
 		err = createFile(*out, fit.Calibration.String()+"\n")
 	}
-	if errors.Is(err, calibrate.ErrBadFit) && *format == tableFormat {
-		printRuns(c.out, fit)
-	}
 	if err != nil {
-		return failure(c.out, *format, err)
+		return refusal(c.out, *format, fit, err)
 	}
 	switch *format {
 	case jsonFormat:
@@ -59,6 +57,21 @@ func runCalibrate(c console, args []string) error {
 		return errors.Join(err, os.Remove(*out)) // It would be in the way of the next try.
 	}
 	return err
+}
+
+// refusal reports an error, with the runs that show it if there are any.
+func refusal(w io.Writer, f format, fit calibrate.Report, err error) error {
+	switch {
+	case len(fit.Runs)+len(fit.Skipped) > 0 && f == jsonFormat:
+		return errors.Join(err, printJSON(w, struct {
+			Error   string                 `json:"error"`
+			Runs    []calibrate.Comparison `json:"runs,omitempty"`
+			Skipped []calibrate.Skipped    `json:"skipped,omitempty"`
+		}{err.Error(), fit.Runs, fit.Skipped}))
+	case errors.Is(err, calibrate.ErrBadFit) && f == tableFormat:
+		printRuns(w, fit)
+	}
+	return failure(w, f, err)
 }
 
 func calibrateTo(c console, paths []string, flags []calc.Change) (calibrate.Report, error) {
@@ -76,9 +89,19 @@ func calibrateTo(c console, paths []string, flags []calc.Change) (calibrate.Repo
 	}
 	all = all.Filled(given)
 	if missing := all.Missing(); len(missing) > 0 {
-		return calibrate.Report{}, fmt.Errorf("the files do not say what ran; give --%s", flagName(strings.Join(missing, " and --")))
+		return calibrate.Report{Skipped: all.Skipped}, fmt.Errorf("the files do not say what ran; give --%s%s", flagName(strings.Join(missing, " and --")), unknownModel(all))
 	}
 	return calibrate.Fit(new(calc.Calculator), all)
+}
+
+// unknownModel quotes the first model that a file names and that is no preset.
+func unknownModel(f calibrate.File) string {
+	for _, run := range f.Runs {
+		if run.Lacks("model") && run.ModelID != "" {
+			return fmt.Sprintf(" (%.80q is no preset: give the preset with its shape, or its config.json)", run.ModelID)
+		}
+	}
+	return ""
 }
 
 // readRuns reads one file, whose runs may name a config.json by its path.

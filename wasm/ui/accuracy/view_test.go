@@ -38,7 +38,7 @@ func cluster(t *testing.T, change func(*calc.Calibration)) map[string]string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		files[fmt.Sprintf("c%d.json", users)] = fmt.Sprintf(`{"model_id": "meta-llama/Llama-3.1-8B", "completed": %d, "request_rate": "inf", "max_concurrency": %d,
+		files[fmt.Sprintf("c%d.json", users)] = fmt.Sprintf(`{"backend": "vllm", "model_id": "meta-llama/Llama-3.1-8B", "completed": %d, "request_rate": "inf", "max_concurrency": %d,
 			"total_input_tokens": %d, "total_output_tokens": %d, "mean_ttft_ms": %g, "mean_tpot_ms": %g}`, n, users, n*input, n*100, r.TTFTMs, r.TPOTMs)
 	}
 	return files
