@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,4 +120,53 @@ func TestFocusReturnsAfterADialogOrAFix(t *testing.T) {
 	page.Do(`probe.one(".problem button").focus()`)
 	page.Press(kb.Enter)
 	wantFocus(t, page, `[name="tp"]`)
+}
+
+func TestASweepKeepsItsEndsItsListAndItsPins(t *testing.T) {
+	page := browser.Open(t, "view=sweep&vary=input_tokens&values=100:6400:x2&y=usd_per_million_tokens")
+	page.Click("Even steps")
+	wantValue(t, page, "from", "100")
+	wantValue(t, page, "to", "6400")
+	page.Click("List")
+	page.Type("values", "1,000, 8,000")
+	page.Click("Pin set-up")
+	pinned := func() []string {
+		return browser.Eval[[]string](page, `probe.all(".plot .c1 .dot").map((dot) => dot.dataset.tip.split("\n").slice(1).join())`)
+	}
+	before := pinned()
+	if len(before) != 2 || !strings.HasPrefix(before[1], "8,000") {
+		t.Fatalf("the points are %q", before)
+	}
+	for name, text := range map[string]string{"max_batch_tokens": "256", "matmul_speed": "0.5", "gpu_hour_usd": "9"} {
+		if page.Type(name, text); !slices.Equal(pinned(), before) {
+			t.Errorf("%s moved the pinned line from %q to %q", name, before, pinned())
+		}
+	}
+}
+
+func TestACustomGPUShowsItsLinkAndBlamesTheRightFigure(t *testing.T) {
+	page := browser.Open(t, "tp=2&concurrency=8")
+	page.Type("gpu", "custom")
+	wantValue(t, page, "link", "nvlink")
+	fast := page.Metric("output_tps")
+	if page.Type("link", "pcie"); page.Metric("output_tps") >= fast {
+		t.Errorf("PCIe gives %g tokens a second, and NVLink %g", page.Metric("output_tps"), fast)
+	}
+	page.Type("bandwidth_gbps", "1792 ")
+	page.Type("l2_mib", ".5")
+	if page.Count(".problem") > 0 {
+		t.Errorf("the form says %s", page.Text(".problem"))
+	}
+	page.Type("memory_gib", "lots")
+	if page.Count(`[name="memory_gib"][aria-invalid]`) != 1 || page.Count(`[name="gpu"][aria-invalid]`) != 0 {
+		t.Errorf("the problem is not beside the memory: %s", page.Text(".problem"))
+	}
+}
+
+func TestAutoIsOfferedWhereAPrecisionDoesNotFit(t *testing.T) {
+	page := browser.Open(t, "model=gpt-oss-120b&weights=bf16")
+	page.Click("Use Auto precision")
+	if page.Metric("tpot_ms") <= 0 || page.Value("weights") != "" {
+		t.Errorf("the fix led to %s", page.Link())
+	}
 }

@@ -47,3 +47,8 @@ func (b Bar) Render(w io.Writer) error {
 	}
 	return h.Div(h.Class("bar"), h.SVG(h.Aria("hidden", "true"), segments), h.Ul(h.Aria("label", b.Title), key)).Render(w)
 }
+
+// Gauge is a bar that is filled to a share, from 0 to 1. The text beside it gives the figure.
+func Gauge(share float64) g.Node {
+	return h.SVG(h.Aria("hidden", "true"), g.El("rect", percent("width", min(max(share, 0), 1)), h.Height("100%")))
+}

@@ -1,8 +1,6 @@
 package estimate
 
 import (
-	"strings"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
@@ -43,11 +41,14 @@ func headline(x *calc.Explanation) []widget.Figure {
 		memory.Badge = widget.Badge(widget.Good, "fits")
 		if r.KVFull {
 			memory.Badge = widget.Badge(widget.Warning, "full")
+		} else if r.HistoriesEvicted {
+			memory.Badge = widget.Badge(widget.Warning, "misses")
 		}
 		cost.Details[0] = g.Text("Enter a price")
 		if r.USDPerHour > 0 {
 			fill(&cost, r, format.Quantity{Number: format.Dollars(r.USDPerMillionTokens), Unit: "/M"},
 				g.Text("output tokens"), detail("usd_per_hour", r, format.Dollars(r.USDPerHour)+"/h for "+format.Plural(r.GPUs, "GPU")))
+			cost.Badge = g.If(r.PriceAssumed, h.Span(widget.Tip("The price of a GPU is ours. Enter your own under Hardware."), widget.Badge(widget.Neutral, "assumed")))
 		}
 	}
 	figures := []widget.Figure{ttft, tpot, e2e, throughput, memory, cost}
@@ -88,33 +89,4 @@ func capacity(r *calc.Result) g.Node {
 		return detail("max_rate", r, "of at most "+format.Number(r.MaxRate))
 	}
 	return detail("gpu_tps", r, format.Number(r.GPUTPS)+" tok/s a GPU")
-}
-
-func percentileCard(x *calc.Explanation) g.Node {
-	columns := []widget.Column{{Title: "Latency"}, {Title: "Mean", Numeric: true}}
-	percentiles := []string{"p50", "p90", "p99"}
-	for _, name := range percentiles {
-		columns = append(columns, widget.Column{Title: name, Numeric: true, Help: name[1:] + "% take at most this long."})
-	}
-	var rows []widget.Row
-	for _, name := range []string{"ttft", "tpot", "itl", "e2e"} {
-		mean := metric(strings.Replace(name, "itl", "tpot", 1) + "_ms")
-		if mean.Of(&x.Result) == 0 {
-			continue
-		}
-		row := widget.Row{widget.Term(mean.Label, mean.Help), g.Text(format.Millis(mean.Of(&x.Result)).String())}
-		if name == "itl" {
-			row = widget.Row{widget.Term("Token gap", "Inter-token latency (ITL): each single gap between tokens, stalls behind prefills included."), nil}
-		}
-		for _, percentile := range percentiles {
-			row = append(row, g.Text(format.Millis(metric(name+"_"+percentile+"_ms").Of(&x.Result)).String()))
-		}
-		rows = append(rows, row)
-	}
-	covered := "From " + format.Plural(x.Requests, "request") + " in " + format.Millis(x.DurationMs).String()
-	if x.Preemptions > 0 {
-		covered += ", with " + format.Plural(x.Preemptions, "preemption")
-	}
-	return widget.Card("Percentiles", h.P(h.Class("note"), widget.Metric("duration_ms", x.DurationMs), g.Text(covered)),
-		widget.Table("Percentiles of latency", columns, rows))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -27,6 +28,7 @@ type loadCurve struct {
 }
 
 var (
+	// userCounts are those of one attention rank.
 	userCounts = []float64{1, 2, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 4096}
 	rateShares = []float64{0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95} // of the highest rate
 )
@@ -35,9 +37,16 @@ var (
 // the scenario's own load, so moving that slider computes nothing more.
 func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
 	base, _ := p.Scenario()
-	field := calc.LoadFields()[slices.IndexFunc(calc.LoadFields(), func(name string) bool { return x.Scenario.Get(name) != "" })]
+	kind := slices.IndexFunc(calc.LoadFields(), func(name string) bool { return x.Scenario.Get(name) != "" })
+	if kind < 0 || base.Trace != nil {
+		return loadCurve{} // A trace is its own load.
+	}
+	field := calc.LoadFields()[kind]
 	base.Concurrency, base.Rate, base.Batch = 0, 0, 0
-	loads := userCounts
+	var loads []float64
+	for _, users := range userCounts {
+		loads = append(loads, users*float64(x.Scenario.Replicas*x.Scenario.DP))
+	}
 	if field == "rate" {
 		loads = nil
 		for _, share := range rateShares {
@@ -67,10 +76,15 @@ func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
 }
 
 func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
-	choices := []widget.Choice{{Value: "tpot_ms", Label: "Per token"}, {Value: "ttft_ms", Label: "First token"}}
-	latency := metric("tpot_ms")
-	if p.Get(latencyParam) == "ttft_ms" || x.TPOTMs == 0 {
-		latency = metric("ttft_ms")
+	if curve.job == nil {
+		return nil
+	}
+	choices := []widget.Choice{{Value: "tpot_ms", Label: "Per token"}, {Value: "ttft_ms", Label: "First token"}, {Value: "gpu_tps", Label: "GPU against user"}}
+	across, up := metric("output_tps"), metric("tpot_ms")
+	if chosen := p.Get(latencyParam); chosen == "ttft_ms" || x.TPOTMs == 0 {
+		up = metric("ttft_ms")
+	} else if chosen == "gpu_tps" {
+		across, up = metric("user_tps"), metric(chosen)
 	}
 	own, _ := strconv.ParseFloat(x.Scenario.Get(curve.field), 64) // The calculator wrote it.
 	points := slices.DeleteFunc(slices.Clone(curve.job.Value), func(point loadPoint) bool { return point.load == own })
@@ -80,7 +94,7 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 	line := chart.Series{Name: "Loads until requests queue", Color: chart.Blue, Style: chart.LineDots}
 	here := chart.Series{Name: "This scenario", Color: chart.Orange, Style: chart.Dots}
 	for i, point := range points {
-		dot := loadDot(p, curve.field, latency, point)
+		dot := loadDot(p, curve.field, across, up, &points[i])
 		if point.load != own && i < len(points)-1 {
 			dot.Label = ""
 		}
@@ -92,26 +106,38 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 	}
 	first, last := line.Points[0], line.Points[len(line.Points)-1]
 	plot := chart.Chart{
-		Title: "Latency against throughput",
-		Summary: "As the load rises, throughput goes from " + format.Number(first.X) + " to " + format.Number(last.X) +
-			" tokens a second, and latency from " + format.Millis(first.Y).String() + " to " + format.Millis(last.Y).String() + ".",
-		X: chart.Axis{Label: "Throughput, tok/s"}, Y: chart.Axis{Label: latency.Label + ", ms"},
+		Title: "As the load rises",
+		Summary: across.Label + " goes from " + quantity(across, first.X) + " to " + quantity(across, last.X) + ", and " +
+			strings.ToLower(up.Label) + " from " + quantity(up, first.Y) + " to " + quantity(up, last.Y) + ".",
+		X: chart.Axis{Label: across.Label + ", " + across.Unit}, Y: chart.Axis{Label: up.Label + ", " + up.Unit},
 		Series: []chart.Series{line, here},
 	}
-	if last.Y > 30*first.Y {
+	if last.Y > 30*first.Y && up.Unit == "ms" {
 		plot.Y.Scale = chart.Log
 	}
-	chooser := widget.Segmented("Latency to plot", latency.Name, choices, func(name string) widget.Action { return widget.Set(latencyParam, name) })
+	chooser := widget.Segmented("What to plot", up.Name, choices, func(name string) widget.Action { return widget.Set(latencyParam, name) })
 	return widget.Card(plot.Title, g.If(x.TPOTMs > 0, chooser), plot)
 }
 
-func loadDot(p *ui.Page, field string, latency calc.Metric, point loadPoint) chart.Point {
+func loadDot(p *ui.Page, field string, across, up calc.Metric, point *loadPoint) chart.Point {
 	r, load := &point.result, format.Exact(point.load)
 	label := map[string]string{
 		"concurrency": format.Plural(int(point.load), "user"), "rate": load + " requests/s", "batch": "batch of " + load,
 	}[field]
-	dot := chart.Point{X: r.OutputTPS, Y: latency.Of(r), Label: label, Link: p.Link(field, load), Radius: 2.5}
-	dot.Low, dot.High = latency.Range(r)
-	dot.Tip = label + "\n" + format.Number(r.OutputTPS) + " tok/s\n" + latency.Label + ": " + format.Millis(dot.Y).String()
+	dot := chart.Point{X: across.Of(r), Y: up.Of(r), Label: label, Link: p.Link(field, load), Radius: 2.5, Faded: r.KVFull || r.SeqsFull || r.Overloaded}
+	if up.Range != nil {
+		dot.Low, dot.High = up.Range(r)
+	}
+	dot.Tip = label + "\n" + across.Label + ": " + quantity(across, dot.X) + "\n" + up.Label + ": " + quantity(up, dot.Y)
+	if up.Name != "ttft_ms" {
+		dot.Tip += "\nFirst token: " + format.Millis(r.TTFTMs).String()
+	}
 	return dot
+}
+
+func quantity(m calc.Metric, value float64) string {
+	if m.Unit == "ms" {
+		return format.Millis(value).String()
+	}
+	return format.Quantity{Number: format.Number(value), Unit: m.Unit}.String()
 }

@@ -25,13 +25,21 @@ func memoryCard(p *ui.Page, x *calc.Explanation) g.Node {
 		part("Weights", m.WeightsGiB, chart.Blue, ""),
 		part("KV cache in use", m.CacheGiB*x.KVUsed, chart.Orange, "At this load's peak."),
 		part("KV cache free", m.CacheGiB*(1-x.KVUsed), chart.Pale, "Room for more users or longer requests."),
+		part("Recurrent states", m.StatesGiB, chart.Purple, "Set aside for as many requests as may run."),
 		part("Activations", m.ActivationsGiB, chart.Green, "At the peak of a full step."),
 		part("Runtime", runtime, chart.Grey, "The CUDA context, graphs and communication buffers."),
-		part("Not claimed", m.TotalGiB-m.WeightsGiB-m.CacheGiB-m.ActivationsGiB-runtime, chart.Faint, "Left alone by the engine's memory share."),
+		part("Not claimed", m.TotalGiB-m.WeightsGiB-m.CacheGiB-m.StatesGiB-m.ActivationsGiB-runtime, chart.Faint, "Left alone by the engine's memory share."),
 	}}
-	room := "The cache holds " + format.Short(float64(x.KVCapacityTokens)) + " tokens, enough for " +
+	title, whose := "Memory of each GPU", "The cache"
+	if x.Scenario.PrefillReplicas > 0 {
+		title = "Memory of each decode GPU"
+	}
+	if x.Scenario.DP*x.Scenario.Replicas > 1 {
+		whose = "Each cache"
+	}
+	room := whose + " holds " + format.Short(float64(x.KVCapacityTokens)) + " tokens, enough for " +
 		format.Plural(x.KVCapacityTokens/x.Scenario.MaxModelLen, "request") + " of " + format.Plural(x.Scenario.MaxModelLen, "token") + "."
-	return widget.Card("Memory of each GPU", widget.Note(format.GiB(m.TotalGiB).String()), bar,
+	return widget.Card(title, widget.Note(format.GiB(m.TotalGiB).String()), bar,
 		h.P(h.Class("note"), widget.Metric("kv_capacity_tokens", float64(x.KVCapacityTokens)), g.Text(room+" "), longestInput(p, x)))
 }
 
@@ -49,6 +57,6 @@ func longestInput(p *ui.Page, x *calc.Explanation) g.Node {
 		}
 	}
 	values := strings.Join(append(lengths, strconv.Itoa(longest)), ",")
-	return g.If(len(lengths) > 0, widget.Link("view=sweep&"+scenario.Fragment()+"&vary=input_tokens&values="+values+"&y=ttft_ms",
+	return g.If(len(lengths) > 0 && scenario.Trace == nil && scenario.InputP99 == 0, widget.Link("view=sweep&"+scenario.Fragment()+"&vary=input_tokens&values="+values+"&y=ttft_ms",
 		g.Text("How long can inputs be?")))
 }

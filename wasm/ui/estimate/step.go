@@ -20,6 +20,7 @@ import (
 var partColors = map[roofline.Part]chart.Color{
 	roofline.MatrixPart: chart.Blue, roofline.ExpertPart: chart.Purple, roofline.AttentionPart: chart.Orange,
 	roofline.NetworkPart: chart.Pink, roofline.SmallPart: chart.Green, roofline.OutputPart: chart.Sky, roofline.HostPart: chart.Grey,
+	roofline.DispatchPart: chart.Red, roofline.WaitPart: chart.Pale, roofline.DraftPart: chart.Olive,
 }
 
 // shownStep is the step that the reader chose, or else the one that the verdict names.
@@ -39,7 +40,21 @@ func stepCard(p *ui.Page, x *calc.Explanation) g.Node {
 	}
 	choices := []widget.Choice{{Value: "decode", Label: "Decode"}, {Value: "prefill", Label: "Prefill"}}
 	chooser := widget.Segmented("Kind of step", name, choices, func(name string) widget.Action { return widget.Set(stepParam, name) })
-	return widget.Card("Where a step goes", g.If(len(x.Decode.Kernels) > 0, chooser), bar, widget.Note(describeStep(step)))
+	return widget.Card("Where a step goes", g.If(len(x.Decode.Kernels) > 0, chooser), bar, widget.Note(describeStep(step)+stepScope(x, name)))
+}
+
+// stepScope says what a step yields and whose it is, where that is not plain.
+func stepScope(x *calc.Explanation, name string) (text string) {
+	s := x.Scenario
+	if name == "prefill" && s.PrefillReplicas > 0 {
+		s = s.PrefillPool()
+	} else if x.AcceptedTokens > 0 {
+		text = " It checks " + format.Plural(s.DraftTokens, "draft token") + " for each, and yields " + format.Number(x.AcceptedTokens) + "."
+	}
+	if s.DP > 1 {
+		text += " That is the busiest of " + format.Int(s.DP) + " ranks, which step together."
+	}
+	return text
 }
 
 func describeStep(b *roofline.Breakdown) string {

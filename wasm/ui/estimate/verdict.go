@@ -9,10 +9,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
-	"github.com/ridgepoint/ridgepoint/plan"
-	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
-	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
 var limits = map[mfu.Bound]string{
@@ -26,7 +23,7 @@ func verdict(x *calc.Explanation) g.Node {
 	phase, bottleneck := "Decode", x.DecodeBottleneck
 	if prefillLeads(x) {
 		phase, bottleneck = "Prefill", x.PrefillBottleneck
-		if len(x.Decode.Kernels) > 0 {
+		if len(x.Decode.Kernels) > 0 && x.Scenario.PrefillReplicas == 0 {
 			phase = "Prefill takes " + format.Percent(x.PrefillShare) + " of the time and"
 		}
 	}
@@ -35,25 +32,44 @@ func verdict(x *calc.Explanation) g.Node {
 		share = bottleneck.Share // Overheads are spread over many parts.
 	}
 	return h.P(h.Class("sentence"),
-		g.If(queue(x) != "", h.Strong(h.Class("queue"), g.Text(queue(x)+" "))),
+		g.Map(troubles(x), func(trouble string) g.Node { return h.Strong(h.Class("queue"), g.Text(trouble+" ")) }),
 		h.Strong(g.Text(phase+" is bound by "+limits[bottleneck.Bound]+":")),
 		g.Text(" "+format.Percent(share)+" of a step "+activity(bottleneck)+"."))
 }
 
 func prefillLeads(x *calc.Explanation) bool {
+	if x.Scenario.PrefillReplicas > 0 && len(x.Decode.Kernels) > 0 {
+		return x.Bottleneck == calc.PrefillPart
+	}
 	return len(x.Decode.Kernels) == 0 || x.PrefillShare > 0.5
 }
 
-func queue(x *calc.Explanation) string {
-	switch {
-	case x.Overloaded:
-		return "The server is overloaded."
-	case x.KVFull:
-		return "The KV cache is full, so requests wait."
-	case x.SeqsFull:
-		return "Requests wait, since only " + format.Int(x.Scenario.MaxSeqs) + " may run at once."
+// troubles lists, as sentences, what keeps requests from being served at the speed of a step.
+func troubles(x *calc.Explanation) (list []string) {
+	s := &x.Scenario
+	if x.Overloaded {
+		list = append(list, "The server is overloaded.")
 	}
-	return ""
+	switch {
+	case x.Bottleneck == calc.FrontEndPart && x.FrontEndBusy >= saturated:
+		list = append(list, "The front end cannot tokenise and stream any faster.")
+	case x.Bottleneck == calc.PrefillPart && x.PrefillBusy >= saturated:
+		list = append(list, "The prefill replicas cannot keep up, so prompts wait.")
+	case x.Bottleneck == calc.LinkPart && x.LinkBusy >= saturated:
+		list = append(list, "The link cannot carry caches to decode any faster.")
+	case x.KVFull:
+		list = append(list, "The KV cache is full, so requests wait.")
+	case x.SeqsFull:
+		list = append(list, "Requests wait, since only "+format.Int(s.MaxSeqs*s.DP*s.Replicas)+" may run at once.")
+	}
+	switch {
+	case !x.HistoriesEvicted:
+	case s.Routing != calc.StickyRouting && max(s.Replicas*s.DP, s.PrefillReplicas*s.PrefillDP) > 1:
+		list = append(list, "Turns are routed away from their histories, which are computed again.")
+	default:
+		list = append(list, "Histories are evicted before the user returns, and are computed again.")
+	}
+	return list
 }
 
 // activity says what a step does in its largest part, as the end of a sentence.
@@ -68,34 +84,12 @@ func activity(b roofline.Bottleneck) string {
 		return "reads " + reading[b.Part]
 	case b.Part == roofline.MatrixPart && b.Bound == mfu.ComputeBound:
 		return "multiplies matrices"
+	case b.Part == roofline.WaitPart:
+		return "waits for the busiest rank"
+	case b.Part == roofline.DispatchPart:
+		return "sends tokens to their experts and back"
 	case b.Part == roofline.NetworkPart:
 		return "moves data between GPUs"
 	}
 	return "goes to " + strings.ToLower(b.Part.Label())
 }
-
-func suggest(p *ui.Page) *ui.Job[[]plan.Suggestion] {
-	scenario, _ := p.Scenario()
-	return ui.Work(p, "suggestions", scenario, func(found *[]plan.Suggestion, yield func(float64) bool) {
-		*found = plan.SuggestInSteps(p.Calculator(), scenario, func() bool { return yield(0) })
-	})
-}
-
-// advice offers the changes that help most, each with a button that makes it.
-func advice(job *ui.Job[[]plan.Suggestion]) g.Node {
-	suggestions := job.Value
-	if !job.Done && job.Previous != nil {
-		suggestions = *job.Previous // They hold the place, so that the page does not jump.
-	}
-	return h.Ul(h.Class("advice"), g.If(!job.Done, g.Attr("inert")), g.Map(suggestions, func(s plan.Suggestion) g.Node {
-		effect, to := " would bring "+effects[s.Metric]+" to ", format.Millis(s.To)
-		if s.Metric == "max_rate" {
-			effect, to = " would sustain ", format.Quantity{Number: format.Number(s.To), Unit: "requests/s"}
-		}
-		return h.Li(
-			h.Span(g.Text(s.Label+effect), h.B(g.Text(to.String())), g.If(s.Catch != "", widget.Span("muted", ", "+s.Catch)), g.Text(".")),
-			widget.Button("Try it", ui.Apply(s.Changes), h.Aria("label", "Try it: "+s.Label)))
-	}))
-}
-
-var effects = map[string]string{"ttft_ms": "the first token", "tpot_ms": "each token"}

@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
@@ -37,25 +38,42 @@ func (v *View) Render(p *ui.Page) g.Node {
 	figures := headline(x)
 	whatIfs := p.Later("what-ifs", func() g.Node { return g.Group{lowRank(p), setUp(x)} })
 	if err != nil {
-		return widget.Workbench(inputs, widget.Figures(figures...), failure(p, err), whatIfs,
+		return widget.Workbench(inputs, widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,
 			widget.TickerNotice(widget.Failure, "No estimate: an input needs a change"))
 	}
-	suggestions, curve := suggest(p), traceLoad(p, x)
+	suggestions, plain, curve := suggest(p), unspeculated(p), traceLoad(p, x)
+	card := func(name string, render func(*calc.Explanation) g.Node) g.Node {
+		return p.Later(name, func() g.Node { return render(x) })
+	}
 	return widget.Workbench(inputs,
 		widget.Figures(figures...),
-		widget.Box("card verdict", verdict(x), p.Later("suggestions", func() g.Node { return advice(suggestions) })),
+		widget.Box("card verdict", verdict(x),
+			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), notes(x)} })),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
 		whatIfs,
+		card("deployment", deploymentCard),
 		widget.Box("columns",
 			p.Later("step", func() g.Node { return stepCard(p, x) }),
 			p.Later("memory", func() g.Node { return memoryCard(p, x) })),
 		widget.Box("columns",
 			p.Later("roofline", func() g.Node { return rooflineCard(p, x) }),
 			p.Later("load", func() g.Node { return loadCard(p, x, curve) })),
-		p.Later("percentiles", func() g.Node { return percentileCard(x) }),
+		widget.Box("columns", card("wait", waitCard), card("percentiles", percentileCard)),
 		p.Later("kernels", func() g.Node { return kernelCard(p, x) }),
 		p.Later("commands", func() g.Node { return commandCard(p) }),
-		widget.Ticker("first token", figures[0].Text.String(), "per token", figures[1].Text.String(), "throughput", figures[3].Text.String()))
+		ticker(x, figures))
+}
+
+// notes lists what the calculator took or assumed.
+func notes(x *calc.Explanation) g.Node {
+	return g.If(len(x.Notes) > 0, h.Ul(h.Class("notes"), h.Aria("label", "Taken or assumed"), g.Map(x.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
+}
+
+func ticker(x *calc.Explanation, figures []widget.Figure) g.Node {
+	if x.Overloaded {
+		return widget.TickerNotice(widget.Warning, "Overloaded: it sustains "+format.Number(x.MaxRate)+" requests/s")
+	}
+	return widget.Ticker("first token", figures[0].Text.String(), "per token", figures[1].Text.String(), "throughput", figures[3].Text.String())
 }
 
 // commandCard says how to check the estimate on real GPUs.

@@ -32,7 +32,7 @@ func (b *builder) field(field calc.Field) g.Node {
 		in.Label = "Decode replicas"
 	}
 	in.Label = cmp.Or(shortLabels[field.Name], in.Label)
-	hidden := !b.bare && in.Value == "" && !b.applies(field.Name) && !b.blames(field.Name)
+	hidden := !b.bare && !b.shows(field)
 	type key struct {
 		in      widget.Input
 		hidden  bool

@@ -65,7 +65,7 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 		inputs := g.Map(s.fields, b.field)
 		hint, isFolded := hints[s.name]
 		switch {
-		case s.name == calc.CalibrationSection:
+		case s.name == calc.CalibrationSection, !slices.ContainsFunc(s.fields, b.shows):
 			open = append(open, inputs)
 		case isFolded:
 			closed = append(closed, widget.Disclosure(string(s.name), cmp.Or(b.summary(s), hint), b.reveals(s), widget.Box("fields", b.presets(s), inputs)))

@@ -142,6 +142,9 @@ func TestCustomGPU(t *testing.T) {
 	before := s.Metric("tpot_ms")
 	s.Type("gpu", "custom")
 	s.Wants("borrows the efficiencies")
+	if s.Value("link") != "nvlink" || s.Value("vendor") != "nvidia" {
+		t.Errorf("the form does not show what the GPU inherits: %s", s.Link())
+	}
 	s.Type("bandwidth_gbps", "1.")
 	if s.Wants("bandwidth_gbps"); s.Value("bandwidth_gbps") != "1." {
 		t.Errorf("the input became %q", s.Value("bandwidth_gbps"))

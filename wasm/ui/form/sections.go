@@ -60,8 +60,12 @@ func (b *builder) sections() (list []section) {
 	return list
 }
 
-// applies reports whether a field could change the answer. One that cannot has
-// no input in sight until it is set.
+// shows reports whether a field's input is in sight.
+func (b *builder) shows(f calc.Field) bool {
+	return b.p.Get(f.Name) != "" || b.applies(f.Name) || b.blames(f.Name)
+}
+
+// applies reports whether a field could change the answer.
 func (b *builder) applies(name string) bool {
 	s := &b.resolved
 	varied := func(name string) bool { return slices.Contains(b.varied, name) }

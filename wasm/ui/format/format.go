@@ -45,10 +45,15 @@ func Exact(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 // Short writes v in few characters, for an axis or a count: 0.5, 250, 1.5k, 8.03B.
 func Short(v float64) string {
 	q := scaled(v, 1000, "", "k", "M", "B", "T")
-	if strings.Contains(q.Number, ".") && !strings.Contains(q.Number, "e") {
-		q.Number = strings.TrimSuffix(strings.TrimRight(q.Number, "0"), ".")
+	return Trim(q.Number) + q.Unit
+}
+
+// Trim drops the zeros that end a number's decimals, for a value that is exact: 2.50 gives 2.5.
+func Trim(number string) string {
+	if strings.Contains(number, ".") && !strings.Contains(number, "e") {
+		return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
 	}
-	return q.Number + q.Unit
+	return number
 }
 
 // Millis writes a time that is given in milliseconds, in µs, ms, s, min or h.

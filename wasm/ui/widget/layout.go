@@ -60,6 +60,7 @@ type Tone string
 
 // The tones.
 const (
+	Neutral Tone = "neutral"
 	Info    Tone = "info"
 	Good    Tone = "good"
 	Warning Tone = "warning"
