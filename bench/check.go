@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -85,12 +86,12 @@ func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
 	if row.Op.KVDType == gpu.FP8 {
 		computeUs *= c.gpu.Peak(gpu.BF16) / c.gpu.Peak(gpu.FP8) // such attention may multiply in FP8
 	}
-	if row.Op.Family != mfu.AllReduce {
+	if !row.Op.Family.IsCollective() {
 		memoryUs *= max(1-c.gpu.L2MiB*(1<<20)/limit.Bytes, 1.0/l2Speedup)
 		pathway = "memory"
 	}
 	switch {
-	case row.part != "" || row.Op.Family == mfu.AllReduce && row.Unused != "":
+	case row.part != "" || row.Op.Family.IsCollective() && row.Unused != "":
 		// The limit is that of another amount of work.
 	case row.TimeUs < computeUs:
 		row.Unused = "beats the hardware"
@@ -106,7 +107,7 @@ func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
 }
 
 func (c *checker) checkDuplicate(row Row, r Record) {
-	kernel := kernelID{row.Op, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel}, r.TP}
+	kernel := kernelID{row.Op, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel}, cmp.Or(r.TP, r.SMs)}
 	number, ok := c.kernels[kernel]
 	if !ok {
 		number = len(c.kernels)

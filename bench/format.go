@@ -27,10 +27,13 @@ const (
 	bandwidth   = "bandwidth"
 )
 
+const allToAll = "all_to_all"
+
 // schema lists the kinds of file. The first whose mark is a column applies.
 var schema = []struct{ kind, mark, required string }{
 	{"gdn", "v_heads", "phase kernel batch seq_len k_heads v_heads head_k_dim head_v_dim"},
-	{"moe", "topk", "dtype tokens hidden inter experts topk"},
+	{"moe", "inter", "dtype tokens hidden inter experts topk"},
+	{allToAll, "topk", "op implementation gpus tokens hidden topk"},
 	{"collectives", "gpus", "op implementation gpus bytes"},
 	{elementwise, "hidden", "kernel tokens hidden"},
 	{bandwidth, "bytes", "bytes"},
@@ -64,6 +67,8 @@ func recognize(name string, header []string) (format, error) {
 	switch {
 	case f.kind == "gemm" && !has("dtype") && has("mfu"):
 		f.required, f.base = f.required[1:], Record{DType: "fp8_block", Source: "infersim"}
+	case f.kind == allToAll && !has("gpus"):
+		f.kind, f.required = schema[i-1].kind, strings.Fields(schema[i-1].required+" latency_us")
 	case isAttention && !has("heads") && !has("batch"):
 		var err error
 		if f, err = inferSimAttention(name, phase); err != nil {

@@ -41,7 +41,9 @@ type Record struct {
 
 	Op             string `csv:"op"`
 	Implementation string `csv:"implementation"`
+	Nodes          int    `csv:"nodes"`
 	GPUs           int    `csv:"gpus"`
+	SMs            int    `csv:"sms"` // that a dispatch or combine may use
 	Bytes          int    `csv:"bytes"`
 
 	Phase    string `csv:"phase"`
@@ -55,6 +57,12 @@ type Record struct {
 	Flag      string  `csv:"flag"`
 	Source    string  `csv:"source"`
 }
+
+// CollectorSource marks the rows of tools/collect.
+const CollectorSource = "ridgepoint-collect"
+
+// minExchangeSMs is DeepEP's default.
+const minExchangeSMs = 20
 
 // Row is a measurement with what is known of how it was taken.
 type Row struct {
@@ -92,7 +100,11 @@ func (r Record) Row(kind string) (Row, error) {
 			return Row{}, fmt.Errorf("matrices is %d, and must be 2 or 3", r.Matrices)
 		}
 	case "collectives":
-		shape.Family = mfu.AllReduce
+		if shape.Family = mfu.AllReduce; r.Op == "send_recv" {
+			shape.Family, shape.Network = mfu.Send, r.Nodes > 1
+		}
+	case allToAll:
+		row.part = r.exchange(&shape)
 	case "gdn":
 		shape.Family, row.part = mfu.Family("gdn_"+r.Phase), r.Kernel
 		shape.Heads, shape.KVHeads, shape.HeadDim = r.VHeads, r.KHeads, r.HeadKDim
@@ -105,13 +117,33 @@ func (r Record) Row(kind string) (Row, error) {
 		return Row{}, err
 	}
 	row.Op.ValueDim, row.Op.Balanced, row.Op.Ungated = r.HeadVDim, r.Distribution == "balanced", r.ungated()
-	// Most benchmarks never flush L2, and quantise a GEMM's activations as part of
-	// it. Our collector and InferSim's GEMM script time cold data, and the product alone.
-	collector, infersim, gemm := r.Source == "ridgepoint-collect", r.Source == "infersim", shape.Family == mfu.GEMM
-	row.Op.Warm = !collector && (!infersim || !gemm)
-	row.Op.Prequantized = gemm && (collector || infersim)
-	row.eager = infersim && !gemm
+	// Most benchmarks never flush L2, and quantise a GEMM's activations as part of it.
+	// Our collector, AMD's tuner and InferSim's GEMM script time cold data, and the product alone.
+	infersim, gemm := r.Source == "infersim", shape.Family == mfu.GEMM
+	cold := r.Source == CollectorSource || r.Source == "aiter" || infersim && gemm
+	row.Op.Warm, row.Op.Prequantized, row.eager = !cold, gemm && cold, infersim && !gemm
 	return row, nil
+}
+
+// backends maps the implementations of public all-to-all files to the tables' back ends.
+var backends = map[string]mfu.Backend{
+	"deepep_ll": mfu.LowLatency, "mori": mfu.LowLatency, "deepep_normal": mfu.HighThroughput,
+	"trtllm_one_sided": mfu.OneSided, "trtllm_two_sided": mfu.TwoSided,
+}
+
+// exchange fills in the shape of a dispatch or combine. It names the part of it
+// that the record times, if that is not all.
+func (r Record) exchange(shape *mfu.Shape) (part string) {
+	const deepSeekExperts = 256 // of the tables in DeepEP's and MoRI's READMEs, which have no column for it
+	shape.Family, shape.Backend = mfu.Dispatch, cmp.Or(backends[r.Implementation], mfu.Backend(r.Implementation))
+	shape.DType, shape.Experts = cmp.Or(r.DType, "fp8"), cmp.Or(r.Experts, deepSeekExperts)
+	switch {
+	case strings.HasPrefix(r.Op, "combine"):
+		shape.Family = mfu.Combine
+	case shape.Backend == mfu.TwoSided:
+		return r.Op // prepare, or dispatch
+	}
+	return ""
 }
 
 // ungated also knows the experts of two matrices in AIConfigurator's public
@@ -131,7 +163,11 @@ func (r Record) unused(kind string) string {
 		return "times the projections too"
 	case r.Distribution != "" && r.Distribution != "balanced" && r.Distribution != "power_law_1.01":
 		return "routing other than balanced or power_law_1.01"
-	case kind == "collectives" && (r.Op != "all_reduce" || r.Implementation != "vllm_graph"):
+	case kind == allToAll && r.Op != "dispatch" && r.Op != "combine" && r.Op != "prepare":
+		return "not a dispatch, combine or prepare"
+	case r.SMs != 0 && r.SMs < minExchangeSMs:
+		return "fewer SMs than engines give it"
+	case kind == "collectives" && r.Op != "send_recv" && (r.Op != "all_reduce" || r.Implementation != "vllm_graph"):
 		return "not an all_reduce timed as vllm_graph"
 	}
 	return ""

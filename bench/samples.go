@@ -17,7 +17,7 @@ const (
 //
 // An eager call takes as long as the slower of the host and the GPU. Rows near
 // the smallest eager time therefore timed Python, and only bound the kernel's
-// time from above; longer ones timed the kernel. Gated DeltaNet's two kernels are added up.
+// time from above; longer ones timed the kernel. An op's two kernels are added up.
 func AppendSamples(samples []mfu.Sample, rows []Row) []mfu.Sample {
 	floors := eagerFloors(rows)
 	waiting := map[mfu.Call]Row{}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -21,15 +22,23 @@ func fitKernels(args []string, out io.Writer) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	// Sparse GPUs come last in the catalogue, so their donors are ready.
 	var library []*mfu.Table
+	var few []kernelfit.Data // which wait for the tables that they correct
 	err := forEachMeasured("", func(data kernelfit.Data) error {
-		tables, err := kernelfit.Fit(data, library)
-		library = append(library, tables...)
+		tables, err := kernelfit.FitDense(data.GPU, data.Dense...)
+		library, few = append(library, tables...), append(few, kernelfit.Data{GPU: data.GPU, Few: data.Few})
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	dense := slices.Clone(library)
+	for _, data := range few {
+		tables, err := kernelfit.FitFew(data.GPU, dense, data.Few...)
+		if err != nil {
+			return err
+		}
+		library = append(library, tables...)
 	}
 	files, err := kernelfit.Files(library)
 	if err != nil {
@@ -52,10 +61,15 @@ func reportKernels(args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("kernel-report", flag.ContinueOnError)
 	only := flags.String("gpu", "", "report on this measured GPU alone")
 	folds := flags.Int("folds", kernelfit.Folds, "how many of the four folds of shapes to leave out in turn")
+	families := flags.String("families", "", "report on these families alone, between commas")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
+	unasked := func(g mfu.Group) bool {
+		return *families != "" && !slices.Contains(strings.Split(*families, ","), string(g.Family))
+	}
 	return forEachMeasured(*only, func(data kernelfit.Data) error {
+		data.Dense, data.Few = slices.DeleteFunc(data.Dense, unasked), slices.DeleteFunc(data.Few, unasked)
 		heldOut, err := kernelfit.HeldOut(data, *folds)
 		if err != nil {
 			return err
@@ -67,10 +81,10 @@ func reportKernels(args []string, out io.Writer) error {
 		var text strings.Builder
 		fmt.Fprintf(&text, "%s\trows\tshapes left out, median / p90 %%\tfrom its datasheet, like %s\n", data.GPU.ID, like.ID)
 		line := func(name string, keep func(kernelfit.Score) bool) {
-			all := kernelfit.Pool(borrowed, keep)
-			fmt.Fprintf(&text, "%s\t%d\t%s\t%s\n", name, len(all.Errors), quantiles(kernelfit.Pool(heldOut, keep)), quantiles(all))
+			own, all := kernelfit.Pool(heldOut, keep), kernelfit.Pool(borrowed, keep)
+			fmt.Fprintf(&text, "%s\t%d\t%s\t%s\n", name, max(len(own.Errors), len(all.Errors)), quantiles(own), quantiles(all))
 		}
-		for _, group := range data.Groups {
+		for _, group := range data.Groups() {
 			line(fmt.Sprint(group.Family, " ", group.Variant), func(s kernelfit.Score) bool { return s.TableID == group.TableID })
 		}
 		line("all", nil)
@@ -91,7 +105,7 @@ func quantiles(s kernelfit.Score) string {
 
 // forEachMeasured loads the measurements of one GPU, or of each if id is empty.
 func forEachMeasured(id string, visit func(kernelfit.Data) error) error {
-	dir, err := refdata.Find("measurements", "kernels")
+	dir, err := refdata.Find("measurements")
 	if err != nil {
 		return err
 	}

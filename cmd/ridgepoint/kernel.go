@@ -22,10 +22,13 @@ Times one kernel from a GPU's tables, before any engine's overheads. Each family
   gemm                                 dtype m n k
   attention_prefill, attention_decode  kv-dtype batch length heads kv-heads head-dim [window]
   mla_prefill, mla_decode              kv-dtype batch length heads [head-dim]
+  sparse_prefill, sparse_decode        kv-dtype tokens length heads topk index-heads [head-dim]
   moe                                  dtype tokens hidden inter experts topk [ep]
   gdn_prefill                          batch length heads kv-heads head-dim
   gdn_decode                           batch heads kv-heads head-dim
   all_reduce                           gpus bytes
+  send                                 bytes [network]
+  dispatch, combine                    tokens hidden experts topk gpus [backend] [dtype]
 
   ridgepoint kernel --gpu h100-sxm --family gemm --dtype fp8 --m 32 --n 6144 --k 4096
   ridgepoint kernel --input shapes.jsonl --format json
@@ -34,11 +37,13 @@ Times one kernel from a GPU's tables, before any engine's overheads. Each family
 // shapeHelp explains the fields of a shape that its name does not.
 var shapeHelp = map[string]string{
 	"gpu":      "A GPU's id, or its datasheet as JSON or a file. Default: as for predict.",
-	"dtype":    "The precision of the weights. Default: bf16.",
+	"dtype":    "The precision of the weights, or of dispatched tokens. Default: bf16.",
 	"kv_dtype": "The precision of the KV cache. Default: bf16.",
 	"m":        "Tokens.", "n": "Outputs.", "k": "Inputs.",
-	"inter": "An expert's width on one GPU.",
-	"cold":  "Read all data from memory, as a model's layers do, and none from the L2 cache.",
+	"inter":   "An expert's width on one GPU.",
+	"backend": "low_latency (the default), high_throughput, one_sided or two_sided.",
+	"network": "The other GPU is outside the NVLink domain.",
+	"cold":    "Read all data from memory, as a model's layers do, and none from the L2 cache.",
 }
 
 var shapeFields = columnNames[mfu.Shape]()

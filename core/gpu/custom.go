@@ -129,7 +129,11 @@ func nearest(g GPU, eligible func(GPU) bool) GPU {
 // and more than any of that for another vendor.
 func (g GPU) Distance(other GPU) float64 {
 	const otherVendor = 100
+	const fp4Weight = 0.3 // enough to tell a B300 from a B200
 	distance := math.Abs(math.Log2(g.BF16TFLOPS/other.BF16TFLOPS)) + math.Abs(math.Log2(g.BandwidthGBps/other.BandwidthGBps))
+	if g.FP4TFLOPS > 0 && other.FP4TFLOPS > 0 {
+		distance += fp4Weight * math.Abs(math.Log2(g.FP4TFLOPS/other.FP4TFLOPS))
+	}
 	for _, p := range []Precision{FP8, NVFP4, MXFP4} {
 		if g.Compute(p) != other.Compute(p) {
 			distance++

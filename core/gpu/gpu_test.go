@@ -43,8 +43,8 @@ func TestCatalogueIsCompleteAndValid(t *testing.T) {
 			t.Errorf("%s came back as %+v, %v", g.ID, custom, err)
 		}
 	}
-	if measured != 9 {
-		t.Errorf("%d measured GPUs, want 9", measured)
+	if measured != 13 {
+		t.Errorf("%d measured GPUs, want 13", measured)
 	}
 }
 

@@ -20,7 +20,7 @@ var allReduceFamily = family{
 }
 
 var allReduceLayout = layout{
-	shape: []axis{{"gpus", []float64{2, 4, 8}, (*kernel).ranksInNode}},
+	shape: []axis{{"gpus", []float64{2, 4, 8}, (*kernel).ranksInDomain}},
 	size:  axis{name: "bytes", knots: merge([]float64{1 << 10, 1 << 14}, octaves(1<<16, 1<<25), []float64{1 << 27, 1 << 30})},
 }
 
@@ -34,7 +34,7 @@ type allReduceFormula struct {
 	RampKiB    float64 `csv:"ramp_kib"`
 }
 
-func (k *kernel) ranksInNode() float64 { return float64(min(k.GPUs, k.gpu.DomainGPUs)) }
+func (k *kernel) ranksInDomain() float64 { return float64(min(k.GPUs, k.gpu.DomainGPUs)) }
 
 // linkGBps is the speed at which a rank can send.
 func (k *kernel) linkGBps() float64 {
@@ -43,7 +43,7 @@ func (k *kernel) linkGBps() float64 {
 		return g.NetworkGBps
 	case g.Link == gpu.InfinityFabric:
 		// A mesh has no switch, so only the links to the other ranks carry data.
-		return g.LinkGBps * (k.ranksInNode() - 1) / float64(g.DomainGPUs-1)
+		return g.LinkGBps * (k.ranksInDomain() - 1) / float64(g.DomainGPUs-1)
 	default:
 		return g.LinkGBps
 	}
@@ -56,7 +56,7 @@ func (f *allReduceFormula) work(_ *kernel, bytes, _ float64) (flops, sent float6
 const largestRing = 8
 
 func (f *allReduceFormula) timeUs(k *kernel, bytes, _ float64) float64 {
-	ranks := k.ranksInNode()
+	ranks := k.ranksInDomain()
 	ring := min(ranks, largestRing)
 	latency := f.LaunchUs + f.RankUs*ring*max(1, math.Log2(ranks)/math.Log2(largestRing))
 	sending := k.memoryUs(ringShare(ranks)*bytes, f.Bandwidth) * (1 + f.Contention*max(ring-2, 0))
@@ -69,10 +69,10 @@ func ringShare(ranks float64) float64 { return 2 * (ranks - 1) / ranks }
 // betweenNodesUs is the time in which each rank reduces its share of the buffer
 // over the network. It is zero within a node and for other families.
 func (k *kernel) betweenNodesUs(bytes float64) float64 {
-	if k.GPUs <= k.gpu.DomainGPUs {
+	if k.Family != AllReduce || k.GPUs <= k.gpu.DomainGPUs {
 		return 0
 	}
-	nodes := math.Ceil(float64(k.GPUs) / k.ranksInNode())
+	nodes := math.Ceil(float64(k.GPUs) / k.ranksInDomain())
 	bytesPerUs := assumed("network_bandwidth") * k.gpu.NetworkGBps * 1e3
-	return assumed("network_hop_us")*math.Log2(nodes) + ringShare(nodes)*bytes/k.ranksInNode()/bytesPerUs
+	return assumed("network_hop_us")*math.Log2(nodes) + ringShare(nodes)*bytes/k.ranksInDomain()/bytesPerUs
 }

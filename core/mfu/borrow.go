@@ -40,7 +40,7 @@ func (t *Tables) model(op Op) (model, error) {
 	switch {
 	case imported != nil:
 		m.corrections, m.origin = slices.Concat(m.corrections, imported.corrections()), Measured
-	case op.GPUs > t.gpu.DomainGPUs, own == nil && table.Variant != op.variant():
+	case op.Family == AllReduce && op.GPUs > t.gpu.DomainGPUs, own == nil && table.Variant != op.variant():
 		m.origin = Roofline
 	case own != nil && t.gpu.Measured():
 		m.origin = Fitted
@@ -52,7 +52,7 @@ func (t *Tables) model(op Op) (model, error) {
 // op's variant or of one that can stand in for it.
 func (t *Tables) nearestTable(library []*Table, op Op) (*Table, gpu.GPU) {
 	donors := t.donors
-	if op.Family == AllReduce {
+	if op.Family.IsCollective() {
 		donors = t.linkDonors
 	}
 	variants := append([]string{op.variant()}, families[op.Family].standIns[op.variant()]...)
@@ -115,7 +115,7 @@ const maxLossScale = 32
 func (m model) bind(g gpu.GPU, op Op) kernel {
 	k := newKernel(g, op)
 	donorCompute := gpu.BF16
-	if op.DType != "" {
+	if op.Compute != "" {
 		weights, compute, _ := ParseDType(m.formula.id().Variant) // a table's variant is always known
 		donorCompute = cmp.Or(compute, weights)
 	}

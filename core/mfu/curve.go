@@ -94,7 +94,7 @@ func (c *Curve) At(size, length float64) Point {
 	switch {
 	case c.LaunchUs() > p.TimeUs/2:
 		p.Bound = LaunchBound
-	case k.Family == AllReduce:
+	case k.Family.IsCollective():
 		p.Bound = NetworkBound
 	case p.FLOPs/k.flopsPerUs > p.Bytes/k.bytesPerUs:
 		p.Bound = ComputeBound

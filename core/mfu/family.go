@@ -39,6 +39,11 @@ var families = map[Family]*family{
 	GDNPrefill:       &gdnPrefillFamily,
 	GDNDecode:        &gdnDecodeFamily,
 	AllReduce:        &allReduceFamily,
+	Send:             &sendFamily,
+	Dispatch:         &dispatchFamily,
+	Combine:          &combineFamily,
+	SparsePrefill:    &sparsePrefillFamily,
+	SparseDecode:     &sparseDecodeFamily,
 }
 
 // A formula is the physical model of a family with one table's constants. The

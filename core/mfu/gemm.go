@@ -28,6 +28,7 @@ var gemmFamily = family{
 	variants:    weightVariants,
 	standIns: map[string][]string{
 		"fp32": {"bf16"}, "int8_wo": {"bf16"}, "int4_wo": {"bf16"}, "w4a16_mxfp4": {"int4_wo", "bf16"},
+		"bf16": {"fp8_block"}, "fp8": {"fp8_block"}, // the MI300X has no other
 		"fp8_block": {"fp8"}, "int8": {"fp8"}, "nvfp4": {"fp8"}, "w4a8_mxfp4": {"fp8"}, "w4a4_mxfp4": {"nvfp4", "fp8"},
 	},
 }

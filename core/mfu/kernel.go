@@ -23,7 +23,9 @@ type kernel struct {
 	inputBytes float64 // of an activation as the product reads it
 	spread     float64 // of the busiest GPU's load over the mean, in standard deviations of one expert's
 
-	hasLength, causal, latent, quantizing, warm bool
+	linkCopies, networkCopies, leastCopies float64 // of a token in a dispatch or combine
+
+	hasLength, causal, latent, sparse, quantizing, warm bool
 
 	// These differ from 1 only where the formula was fitted to something else.
 	lossScale float64 // see model.bind
@@ -41,17 +43,23 @@ func newKernel(g gpu.GPU, op Op) kernel {
 		inputBytes: op.arithmetic().ValueBytes(),
 		hasLength:  op.Family.HasLength(),
 		causal:     op.Family == AttentionPrefill || op.Family == MLAPrefill,
-		latent:     op.Family == MLADecode,
+		sparse:     op.Family == SparsePrefill || op.Family == SparseDecode,
 		quantizing: op.quantizes() && !op.Prequantized,
 		lossScale:  1,
 		widening:   1,
 	}
+	k.latent = op.Family == MLADecode || k.sparse
 	// Prefill reads only what the kernel before it has just written.
 	k.warm = op.Warm || k.causal || op.Family == GDNPrefill
 	switch op.Family {
 	case MoE:
 		k.spread = math.Sqrt(2 * math.Log(float64(op.EP)) / k.localExperts())
-	case AllReduce:
+	case Dispatch, Combine:
+		k.routeCopies()
+	}
+	if op.Network {
+		k.bytesPerUs = g.NetworkGBps * 1e3
+	} else if op.Family.IsCollective() {
 		k.bytesPerUs = k.linkGBps() * 1e3
 	}
 	return k
@@ -94,14 +102,19 @@ func (k *kernel) effectiveLength(length float64) float64 {
 		return 1
 	case k.causal:
 		return length
+	case k.Family == SparseDecode && k.IndexHeads == 0:
+		return k.selected(length)
 	}
 	return k.reach(length)
 }
 
 // span turns a length into a measure to which FLOPs are proportional.
 func (k *kernel) span(length float64) float64 {
-	if k.causal {
+	switch {
+	case k.causal:
 		return k.pairs(length)
+	case k.sparse:
+		return k.sparseFLOPs(length)
 	}
 	return k.reach(length)
 }

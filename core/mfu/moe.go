@@ -21,7 +21,7 @@ var moeFamily = family{
 	layouts: []layout{
 		{shape: []axis{{"inter", merge(octaves(32, 2048), []float64{8192}), inter}, {"ep", []float64{1, 4, 64}, ranks}}, size: perExpertAxis(powers(1.0/16, 1024, 4))},
 		{shape: []axis{{"routing", []float64{1, 2}, routing}, {"local_experts", powers(1, 256, 4), (*kernel).localExperts}}, size: perExpertAxis(merge(octaves(0.25, 128), []float64{1.0 / 32, 1024}))},
-		{shape: []axis{{"topk", []float64{1, 2, 8, 16}, func(k *kernel) float64 { return float64(k.TopK) }}}, size: axis{name: "tokens", knots: merge(octaves(1, 64), powers(256, 16384, 4))}},
+		{shape: []axis{{"topk", []float64{1, 2, 8, 16}, topK}}, size: axis{name: "tokens", knots: merge(octaves(1, 64), powers(256, 16384, 4))}},
 	},
 	local: layout{
 		shape: []axis{{"hidden", powers(1024, 16384, 4), hidden}, {"inter", powers(64, 16384, 4), inter}, {"local_experts", powers(1, 512, 8), (*kernel).localExperts}},

@@ -23,11 +23,24 @@ const (
 	GDNPrefill       Family = "gdn_prefill"       // size: batch; length: tokens of each sequence
 	GDNDecode        Family = "gdn_decode"        // size: batch
 	AllReduce        Family = "all_reduce"        // size: bytes of the whole buffer
+	Send             Family = "send"              // size: bytes from one GPU to another
+	Dispatch         Family = "dispatch"          // size: tokens that a rank sends to their experts
+	Combine          Family = "combine"           // size: tokens whose experts' outputs a rank collects
+	SparsePrefill    Family = "sparse_prefill"    // size: queries; length: mean tokens before a query
+	SparseDecode     Family = "sparse_decode"     // size: queries; length: cached tokens of each
 )
 
 // Families lists every family.
 func Families() []Family {
-	return []Family{GEMM, AttentionPrefill, AttentionDecode, MLAPrefill, MLADecode, MoE, GDNPrefill, GDNDecode, AllReduce}
+	return []Family{
+		GEMM, AttentionPrefill, AttentionDecode, MLAPrefill, MLADecode, SparsePrefill, SparseDecode,
+		MoE, GDNPrefill, GDNDecode, AllReduce, Send, Dispatch, Combine,
+	}
+}
+
+// IsCollective reports whether the family moves data between GPUs.
+func (f Family) IsCollective() bool {
+	return f == AllReduce || f == Send || f == Dispatch || f == Combine
 }
 
 // HasLength reports whether the family's time depends on a length.
@@ -41,7 +54,8 @@ func (f Family) HasLength() bool {
 type Op struct {
 	Family Family
 
-	// DType is the precision of the weights of a GEMM or MoE, BF16 if empty.
+	// DType is the precision of the weights of a GEMM or MoE, or of the tokens
+	// of a dispatch. It is BF16 if empty.
 	DType gpu.Precision
 	// Compute is the precision of their arithmetic. Empty means what engines use
 	// on the GPU; BF16 asks for a weight-only kernel.
@@ -65,6 +79,10 @@ type Op struct {
 	ValueDim int
 	// Window is how far back a token attends. Zero is full attention.
 	Window int
+	// IndexHeads and IndexDim (128 if zero) describe the indexer of sparse
+	// attention, which picks TopK keys for a query; the rest is as for latent decode.
+	// A layer that reuses another's choice has no IndexHeads.
+	IndexHeads, IndexDim int
 
 	// Hidden, Inter, Experts and TopK describe a MoE layer. Inter is one GPU's
 	// share of an expert; Experts is the whole layer's.
@@ -82,8 +100,14 @@ type Op struct {
 	// fits: true of many benchmarks, but in a model the other layers evict it.
 	Warm bool
 
-	// GPUs is the number of ranks of an all-reduce.
+	// GPUs is the number of ranks of an all-reduce, dispatch or combine. The last
+	// two also take Hidden, Experts and TopK.
 	GPUs int
+	// Backend runs a dispatch or combine, LowLatency if empty.
+	Backend Backend
+	// Network says that a send leaves the domain. For a dispatch or combine it
+	// follows from GPUs.
+	Network bool
 }
 
 // Limits of a shape, far above any model's.
@@ -109,6 +133,10 @@ func (op Op) normalize(g gpu.GPU) (Op, error) {
 	if err := op.checkPrecisions(g); err != nil {
 		return Op{}, err
 	}
+	if op.Backend != "" && !slices.Contains(Backends(), op.Backend) {
+		return Op{}, suggest.Unknown("backend", string(op.Backend), Backends())
+	}
+	op.Network = g.DomainGPUs == 1 || op.Family == Send && op.Network || op.Family != Send && op.GPUs > g.DomainGPUs
 	normal, dimensions := spec.normalize(op)
 	normal.Family, normal.Warm = op.Family, op.Warm
 	return normal, checkDimensions(op.Family, dimensions...)
@@ -131,8 +159,16 @@ func (op Op) checkPrecisions(g gpu.GPU) error {
 }
 
 // variant names the kernel that runs the op, as benchmark files do: by the
-// weights of a GEMM or MoE, and by the cache of attention.
+// weights of a GEMM or MoE, by the cache of attention, and by a collective's way.
 func (op Op) variant() string {
+	name := cmp.Or(string(op.Backend), op.precisionName())
+	if op.Network {
+		name += networkSuffix
+	}
+	return name
+}
+
+func (op Op) precisionName() string {
 	switch {
 	case op.KVDType != "" && op.KVDType.ValueBytes() <= 1:
 		return "fp8"

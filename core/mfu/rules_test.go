@@ -39,8 +39,13 @@ func anyOp(t *rapid.T, family mfu.Family) mfu.Op {
 		KVHeads: count(t, "kv_heads", 6), HeadDim: count(t, "head_dim", 10), GPUs: 1 + count(t, "gpus", 7),
 		Hidden: count(t, "hidden", 14), Inter: count(t, "inter", 15), Experts: count(t, "experts", 10), Balanced: rapid.Bool().Draw(t, "balanced"),
 	}
+	op.Backend, op.Network = rapid.SampledFrom(mfu.Backends()).Draw(t, "backend"), rapid.Bool().Draw(t, "network")
+	op.IndexHeads = count(t, "index_heads", 7) - 1
 	op.Heads = op.KVHeads * count(t, "group", 6)
 	op.TopK, op.EP = min(op.Experts, count(t, "topk", 4)), min(op.Experts, count(t, "ep", 6))
+	if family == mfu.SparseDecode || family == mfu.SparsePrefill {
+		op.TopK = count(t, "selected", 13)
+	}
 	if rapid.Bool().Draw(t, "slides") {
 		op.Window = count(t, "window", 14)
 	}

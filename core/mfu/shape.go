@@ -19,7 +19,10 @@ import (
 //	moe                                  dtype tokens hidden inter experts topk [ep]
 //	gdn_prefill                          batch length heads kv_heads head_dim
 //	gdn_decode                           batch heads kv_heads head_dim
+//	sparse_prefill, sparse_decode        kv_dtype tokens length heads topk index_heads [head_dim]
 //	all_reduce                           gpus bytes
+//	send                                 bytes [network]
+//	dispatch, combine                    tokens hidden experts topk gpus [backend] [dtype]
 type Shape struct {
 	GPU     string `json:"gpu" csv:"gpu"`
 	Family  Family `json:"family" csv:"family"`
@@ -52,6 +55,10 @@ type Shape struct {
 	// Cold reads all data from memory, as a model's layers do. By default a
 	// shape is timed as a benchmark would time it: see [Op.Warm].
 	Cold bool `json:"cold,omitempty" csv:"cold"`
+
+	IndexHeads int     `json:"index_heads,omitempty" csv:"index_heads"`
+	Backend    Backend `json:"backend,omitempty" csv:"backend"`
+	Network    bool    `json:"network,omitempty" csv:"network"`
 }
 
 // Limits of a shape's work.
@@ -95,6 +102,7 @@ func (s Shape) Call() (Call, error) {
 		Family: s.Family, N: s.N, K: s.K, Heads: s.Heads, KVHeads: s.KVHeads, HeadDim: s.HeadDim, Window: s.Window,
 		Hidden: s.Hidden, Inter: s.Inter, Experts: s.Experts, TopK: s.TopK, EP: s.EP, GPUs: s.GPUs,
 		KVDType: gpu.Precision(s.KVDType), Warm: !s.Cold, Prequantized: s.Prequantized,
+		IndexHeads: s.IndexHeads, Backend: s.Backend, Network: s.Network,
 	}
 	var err error
 	if op.DType, op.Compute, err = ParseDType(cmp.Or(s.DType, string(gpu.BF16))); err != nil {
@@ -104,9 +112,11 @@ func (s Shape) Call() (Call, error) {
 	switch s.Family {
 	case GEMM:
 		size = dimension{"m", s.M, 1, MaxSize}
-	case MoE:
+	case MoE, Dispatch, Combine:
 		size = dimension{"tokens", s.Tokens, 1, MaxSize}
-	case AllReduce:
+	case SparsePrefill, SparseDecode:
+		size, length = dimension{"tokens", s.Tokens, 1, MaxSize}, dimension{"length", s.Length, 1, MaxLength}
+	case AllReduce, Send:
 		size = dimension{"bytes", s.Bytes, 1, MaxBytes}
 	case AttentionPrefill, AttentionDecode, MLAPrefill, MLADecode, GDNPrefill:
 		length = dimension{"length", s.Length, 1, MaxLength}

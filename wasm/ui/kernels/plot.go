@@ -3,6 +3,7 @@ package kernels
 import (
 	"math"
 	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -47,7 +48,7 @@ func (e evidence) steps(s selection, density float64, others ...float64) (xs []f
 	switch {
 	case s.overLength:
 		from, to = 1<<5, 1<<17
-	case s.id == mfu.AllReduce:
+	case s.axis().name == "bytes":
 		from = 1 << 10
 	}
 	for _, m := range e.measured {
@@ -85,13 +86,13 @@ var (
 
 func (c plot) card() g.Node {
 	second := shareOfPeak
-	if c.id == mfu.AllReduce {
+	if c.id.IsCollective() {
 		second = bandwidth
 	}
 	var tools g.Group
 	if c.id.HasLength() {
 		over := map[bool]string{true: "length"}[c.overLength]
-		axes := []widget.Choice{{Label: "Over batch"}, {Value: "length", Label: "Over length"}}
+		axes := []widget.Choice{{Label: "Over " + strings.ToLower(c.settings()[0].label)}, {Value: "length", Label: "Over length"}}
 		tools = append(tools, widget.Segmented("Axis", over, axes, func(axis string) widget.Action { return widget.Set(overParam, axis) }))
 	}
 	if c.nearest != nil {

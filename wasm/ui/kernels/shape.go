@@ -20,6 +20,8 @@ const (
 	familyParam       = "family"
 	dtypeParam        = "dtype"
 	kvDTypeParam      = "kv_dtype"
+	backendParam      = "backend"
+	networkParam      = "network"
 	coldParam         = "cold"
 	prequantizedParam = "prequantized"
 	overParam         = "over"    // "length", or else the curve runs over the size
@@ -42,19 +44,20 @@ const maxWidth = 1 << 24 // The tables know the finer limits.
 var dimensions = []dimension{
 	{"m", "Rows, M", "", "The tokens of a step.", 1, mfu.MaxSize, nil},
 	{"sequences", "Batch", "", "The sequences in one call.", 1, mfu.MaxSize, nil},
-	{"tokens", "Tokens", "", "The tokens of a step, before they are routed.", 1, mfu.MaxSize, nil},
+	{"tokens", "Tokens", "", "The tokens of a step, before they are routed; for a dispatch or combine, one GPU's.", 1, mfu.MaxSize, nil},
 	{"bytes", "Bytes", "", "The size of the whole buffer.", 1, mfu.MaxBytes, nil},
-	{"length", "Length", "", "The tokens of each sequence.", 1, mfu.MaxLength, nil},
+	{"length", "Length", "", "The tokens of each sequence; for sparse attention, the mean before a query.", 1, mfu.MaxLength, nil},
 	{"n", "Outputs, N", "N #", "The width of the result.", 1, maxWidth, func(op *mfu.Op) *int { return &op.N }},
 	{"k", "Inputs, K", "K #", "The width of the input.", 1, maxWidth, func(op *mfu.Op) *int { return &op.K }},
 	{"heads", "Heads", "# heads", "Query heads on one GPU; for DeltaNet, value heads.", 1, maxWidth, func(op *mfu.Op) *int { return &op.Heads }},
 	{"kv_heads", "KV heads", "# KV heads", "Key heads on one GPU.", 1, maxWidth, func(op *mfu.Op) *int { return &op.KVHeads }},
 	{"head_dim", "Head width", "# wide", "The width of one key.", 1, maxWidth, func(op *mfu.Op) *int { return &op.HeadDim }},
 	{"window", "Window", "window #", "How many tokens back a token attends; 0 means all.", 0, maxWidth, func(op *mfu.Op) *int { return &op.Window }},
+	{"index_heads", "Index heads", "# index heads", "Heads of the indexer that picks the keys; 0 if the layer reuses another's choice.", 0, maxWidth, func(op *mfu.Op) *int { return &op.IndexHeads }},
 	{"hidden", "Model width", "width #", "The width of the layer's input.", 1, maxWidth, func(op *mfu.Op) *int { return &op.Hidden }},
 	{"inter", "Expert width", "inner #", "One GPU's share of an expert's inner width.", 1, maxWidth, func(op *mfu.Op) *int { return &op.Inter }},
 	{"experts", "Experts", "# experts", "The experts of the whole layer.", 1, maxWidth, func(op *mfu.Op) *int { return &op.Experts }},
-	{"topk", "Chosen", "# chosen", "The experts that each token is sent to.", 1, maxWidth, func(op *mfu.Op) *int { return &op.TopK }},
+	{"topk", "Chosen", "# chosen", "The experts that each token is sent to, or the keys that it attends to.", 1, maxWidth, func(op *mfu.Op) *int { return &op.TopK }},
 	{"expert_gpus", "Spread over", "EP #", "The GPUs that share the experts (EP). The time is the busiest one's.", 1, maxWidth, func(op *mfu.Op) *int { return &op.EP }},
 	{"gpus", "GPUs", "# GPUs", "The GPUs that take part.", 2, maxWidth, func(op *mfu.Op) *int { return &op.GPUs }},
 }
@@ -68,16 +71,23 @@ type family struct {
 	reach     float64 // the size up to which its curve is drawn
 }
 
+const exchangeDefaults = "tokens=128 hidden=7168 experts=256 topk=8 gpus=8"
+
 var families = []family{
 	{mfu.GEMM, "Matrix product (GEMM)", dtypeParam, "m=64 n=6144 k=4096", 1 << 14},
 	{mfu.AttentionDecode, "Attention, decode", kvDTypeParam, "sequences=32 length=1024 heads=32 kv_heads=8 head_dim=128 window=0", 1 << 10},
 	{mfu.AttentionPrefill, "Attention, prefill", kvDTypeParam, "sequences=1 length=4096 heads=32 kv_heads=8 head_dim=128 window=0", 1 << 6},
 	{mfu.MLADecode, "Latent attention (MLA), decode", kvDTypeParam, "sequences=32 length=1024 heads=16", 1 << 10},
 	{mfu.MLAPrefill, "Latent attention (MLA), prefill", kvDTypeParam, "sequences=1 length=4096 heads=16", 1 << 6},
+	{mfu.SparseDecode, "Sparse attention, decode", kvDTypeParam, "tokens=32 length=16384 heads=128 topk=2048 index_heads=64", 1 << 10},
+	{mfu.SparsePrefill, "Sparse attention, prefill", kvDTypeParam, "tokens=4096 length=16384 heads=128 topk=2048 index_heads=64", 1 << 15},
 	{mfu.MoE, "Mixture of experts (MoE)", dtypeParam, "tokens=128 hidden=2048 inter=768 experts=128 topk=8 expert_gpus=1", 1 << 14},
 	{mfu.GDNDecode, "Gated DeltaNet, decode", "", "sequences=32 heads=32 kv_heads=16 head_dim=128", 1 << 10},
 	{mfu.GDNPrefill, "Gated DeltaNet, prefill", "", "sequences=1 length=4096 heads=32 kv_heads=16 head_dim=128", 1 << 6},
 	{mfu.AllReduce, "All-reduce between GPUs", "", "bytes=2097152 gpus=8", 1 << 30},
+	{mfu.Send, "Send to another GPU", "", "bytes=2097152", 1 << 30},
+	{mfu.Dispatch, "Dispatch to experts", dtypeParam, exchangeDefaults, 1 << 14},
+	{mfu.Combine, "Combine from experts", "", exchangeDefaults, 1 << 14},
 }
 
 // familyOf is false, beside the first family, for one that is unknown.
@@ -85,6 +95,8 @@ func familyOf(id mfu.Family) (family, bool) {
 	i := slices.IndexFunc(families, func(f family) bool { return f.id == id })
 	return families[max(i, 0)], i >= 0
 }
+
+func (f family) exchanges() bool { return f.id == mfu.Dispatch || f.id == mfu.Combine }
 
 // A setting is a dimension of a family, with its default.
 type setting struct {
@@ -127,6 +139,10 @@ func selected(p *ui.Page) (selection, error) {
 	op := &s.call.Op
 	op.Family, op.Warm = f.id, p.Get(coldParam) != "true"
 	op.Prequantized = f.id == mfu.GEMM && p.Get(prequantizedParam) == "true"
+	op.Network = f.id == mfu.Send && p.Get(networkParam) == "true"
+	if f.exchanges() {
+		op.Backend = mfu.Backend(cmp.Or(p.Get(backendParam), string(mfu.LowLatency)))
+	}
 	for _, d := range f.settings() {
 		n, err := strconv.Atoi(cmp.Or(strings.TrimSpace(p.Get(d.name)), d.standard))
 		switch {
@@ -183,7 +199,7 @@ func (s selection) at(x float64) (size, length float64) {
 }
 
 // mixedDTypes name weights that are multiplied in another precision than a GPU would choose.
-var mixedDTypes = []string{"int8_wo", "int4_wo", "", "w4a16_mxfp4", "w4a8_mxfp4"}
+var mixedDTypes = []string{"int8_wo", "int4_wo", "w4a16_mxfp4", "w4a8_mxfp4"}
 
 // precisionOf is the value of the family's precision parameter that gives op.
 func (f family) precisionOf(chip gpu.GPU, op mfu.Op) string {
@@ -211,12 +227,20 @@ func outline(chip gpu.GPU, op mfu.Op) string {
 			parts = append(parts, strings.Replace(d.short, "#", strconv.Itoa(n), 1))
 		}
 	}
+	switch {
+	case f.exchanges():
+		parts = append(parts, backendLabel(op.Backend))
+	case op.Network:
+		parts = append(parts, "over the network")
+	case f.id == mfu.Send:
+		parts = append(parts, "over the link")
+	}
 	return strings.Join(parts, ", ")
 }
 
 // cleared lists the changes that choose a family with its defaults, as pairs for [ui.Page.Set].
 func cleared(id mfu.Family) []string {
-	pairs := []string{showParam, "", overParam, "", dtypeParam, "", kvDTypeParam, "", coldParam, "", prequantizedParam, ""}
+	pairs := []string{showParam, "", overParam, "", dtypeParam, "", kvDTypeParam, "", coldParam, "", prequantizedParam, "", backendParam, "", networkParam, ""}
 	for _, d := range dimensions {
 		pairs = append(pairs, d.name, "")
 	}
@@ -238,6 +262,12 @@ func choosing(chip gpu.GPU, call mfu.Call) []string {
 	}
 	if !call.Op.Warm {
 		pairs = append(pairs, coldParam, "true")
+	}
+	if f.exchanges() {
+		pairs = append(pairs, backendParam, string(call.Op.Backend))
+	}
+	if call.Op.Network {
+		pairs = append(pairs, networkParam, "true")
 	}
 	if call.Op.Prequantized {
 		pairs = append(pairs, prequantizedParam, "true")

@@ -3,6 +3,7 @@ package kernels
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 
@@ -32,7 +33,7 @@ func (*View) Info() ui.Info {
 	for _, d := range dimensions {
 		params = append(params, d.name)
 	}
-	return ui.Info{Name: viewName, Title: "Kernels", Params: append(params, coldParam, prequantizedParam, overParam, nearestParam)}
+	return ui.Info{Name: viewName, Title: "Kernels", Params: append(params, coldParam, prequantizedParam, backendParam, networkParam, overParam, nearestParam)}
 }
 
 // Handle implements [ui.Handler].
@@ -101,7 +102,9 @@ func (v *View) shapeInputs(p *ui.Page, chip gpu.GPU, s selection, problem error)
 	nodes := g.Group{kind.Select(kinds)}
 	if s.precision != "" {
 		in, names := input(s.precision, "KV cache", "The precision of the keys and values."), []string{"bf16", "fp8"}
-		if s.precision == dtypeParam {
+		if s.id == mfu.Dispatch {
+			in.Label, in.Help, names = "Tokens are in", "The precision in which tokens travel to their experts.", append(names, string(gpu.NVFP4))
+		} else if s.precision == dtypeParam {
 			in.Label, in.Help, names = "Weights", "The precision of the weights. After × comes that of the activations, where it is not the usual one for this GPU.", nil
 			for _, precision := range gpu.Precisions() {
 				names = append(names, string(precision))
@@ -120,10 +123,28 @@ func (v *View) shapeInputs(p *ui.Page, chip gpu.GPU, s selection, problem error)
 		in.Placeholder = d.standard
 		nodes = append(nodes, in.Number())
 	}
+	if s.exchanges() {
+		in := input(backendParam, "Back end", "Between hosts, TensorRT-LLM's give way to DeepEP's for decode.")
+		var choices []widget.Choice
+		for _, backend := range mfu.Backends() {
+			choices = append(choices, widget.Choice{Value: string(backend), Label: backendLabel(backend)})
+		}
+		in.Value, in.Wide = string(s.call.Op.Backend), true
+		nodes = append(nodes, in.Select(choices))
+	}
 	return append(nodes,
-		input(coldParam, "Read everything from memory", "As a model's layers do. A benchmark that repeats one call finds small data still in the L2 cache.").Checkbox(),
+		g.If(s.id == mfu.Send, input(networkParam, "Over the network", "The other GPU is in another host, or another NVLink rack.").Checkbox()),
+		g.If(!s.id.IsCollective(), input(coldParam, "Read everything from memory", "As a model's layers do. A benchmark that repeats one call finds small data still in the L2 cache.").Checkbox()),
 		g.If(s.id == mfu.GEMM, input(prequantizedParam, "Input already quantised", "Leaves out quantising the activations, which an engine may fuse into the kernel before.").Checkbox()),
 		v.shapeMenu(p, chip))
+}
+
+func backendLabel(backend mfu.Backend) string {
+	library := "DeepEP "
+	if backend == mfu.OneSided || backend == mfu.TwoSided {
+		library = "TensorRT-LLM "
+	}
+	return library + strings.ReplaceAll(string(backend), "_", "-")
 }
 
 func precisionLabel(name string) string {

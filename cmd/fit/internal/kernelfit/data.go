@@ -17,37 +17,40 @@ import (
 
 // Data holds one GPU's measurements.
 type Data struct {
-	GPU    gpu.GPU
-	Groups []mfu.Group
-	// Sparse is true if they are too few for formulas of their own.
-	Sparse bool
+	GPU gpu.GPU
+	// Dense groups get formulas of their own. Few are too small for that, and
+	// correct another GPU's table.
+	Dense, Few []mfu.Group
 }
 
-// minDenseRows is far above the sparse GPUs' thousand rows and far below the others'.
-const minDenseRows = 5000
+// Groups lists the groups of both sorts.
+func (d Data) Groups() []mfu.Group { return slices.Concat(d.Dense, d.Few) }
 
-// Load reads a GPU's folder of the public measurements.
+// minDenseRows is what a formula needs. A collective has few shapes, and
+// DeltaNet's formula few constants.
+func minDenseRows(family mfu.Family) int {
+	if family.IsCollective() || family == mfu.GDNDecode || family == mfu.GDNPrefill {
+		return 40
+	}
+	return 500
+}
+
+// Load reads a GPU's public measurements from the folders kernels and kernels-extended in dir.
 func Load(dir string, g gpu.GPU) (Data, error) {
-	paths, _ := filepath.Glob(filepath.Join(dir, g.ID, "*.csv.gz"))
+	paths, _ := filepath.Glob(filepath.Join(dir, "kernels*", g.ID, "*.csv.gz"))
 	if len(paths) == 0 {
 		return Data{}, fmt.Errorf("no measurements of %s in %s", g.ID, dir)
 	}
-	var rows []bench.Row
+	var samples []mfu.Sample
 	for _, path := range paths {
-		records, err := readRecords(path)
+		more, err := readSamples(path, g)
 		if err != nil {
 			return Data{}, fmt.Errorf("%s: %w", path, err)
 		}
-		for _, record := range records {
-			row, err := record.Row(strings.TrimSuffix(filepath.Base(path), ".csv.gz"))
-			if err != nil {
-				return Data{}, fmt.Errorf("%s: %w", path, err)
-			}
-			rows = append(rows, row)
-		}
+		samples = append(samples, more...)
 	}
 	// A row that beats the memory's bandwidth ran from L2, which no table follows.
-	samples := slices.DeleteFunc(bench.AppendSamples(nil, rows), func(s mfu.Sample) bool {
+	samples = slices.DeleteFunc(samples, func(s mfu.Sample) bool {
 		limit, err := s.Limit(g)
 		return err == nil && s.TimeUs < limit.MemoryUs
 	})
@@ -55,21 +58,66 @@ func Load(dir string, g gpu.GPU) (Data, error) {
 		samples[i].Weight = importance(samples[i])
 	}
 	groups, err := mfu.GroupSamples(g, samples)
-	return Data{g, groups, len(rows) < minDenseRows}, err
+	data := Data{GPU: g}
+	for _, group := range groups {
+		if len(group.Samples) >= minDenseRows(group.Family) {
+			data.Dense = append(data.Dense, group)
+		} else {
+			data.Few = append(data.Few, group)
+		}
+	}
+	return data, err
 }
 
-func readRecords(path string) ([]bench.Record, error) {
+func readSamples(path string, g gpu.GPU) ([]mfu.Sample, error) {
+	kind := strings.TrimSuffix(filepath.Base(path), ".csv.gz")
+	switch kind {
+	case "dsa_decode", "dsa_prefill":
+		return readSparse(path, g, kind == "dsa_prefill")
+	case "dsa_kernels", "moe_wide": // kept back, to check the tables
+		return nil, nil
+	case "mamba2_conv": // without the scan, it says little of a layer
+		return nil, nil
+	case "moe_rank", "collectives_multinode":
+		kind, _, _ = strings.Cut(kind, "_")
+	}
+	var records []bench.Record
+	if err := readCSV(path, &records); err != nil {
+		return nil, err
+	}
+	var rows []bench.Row
+	for _, record := range records {
+		row, err := record.Row(kind)
+		if err != nil {
+			return nil, err
+		}
+		if !describesItsCluster(record, g) {
+			rows = append(rows, row)
+		}
+	}
+	return bench.AppendSamples(nil, rows), nil
+}
+
+// describesItsCluster reports whether a row timed a network that is far slower than the datasheet's.
+func describesItsCluster(r bench.Record, g gpu.GPU) bool {
+	// Vidur's A100 hosts reach 8 GB/s between them whatever the number of ranks, as with one adapter each.
+	sharedAdapter := r.Source == "vidur" && r.Nodes > 1 && g.ComputeCapability < gpu.Hopper
+	// Eight hosts take 3.5 times as long as four, where DeepEP publishes 1.1 times.
+	congested := r.Implementation == "deepep_normal" && r.Nodes > 4
+	return sharedAdapter || congested
+}
+
+func readCSV(path string, rows any) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
 	text, err := gzip.NewReader(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var records []bench.Record
-	return records, gocsv.Unmarshal(text, &records)
+	return gocsv.Unmarshal(text, rows)
 }
 
 // importance favours the shapes that deployments run over a sweep's far corners.
@@ -85,6 +133,7 @@ func importance(s mfu.Sample) float64 {
 		op.Family != mfu.MLADecode && op.Heads > 16*op.KVHeads && op.KVHeads > 0,
 		op.Window > 0 && op.HeadDim > 64 && op.Window < 512,
 		op.Family.HasLength() && s.Length < 64,
+		op.IndexHeads > 0 && op.Heads < 8,
 	} {
 		if rare {
 			weight *= corner

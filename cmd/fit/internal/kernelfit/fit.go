@@ -18,17 +18,20 @@ const (
 	rounds, steps  = 24, 5
 )
 
-// Fit makes the tables of a GPU. A sparse GPU's tables correct those of the library.
-func Fit(data Data, library []*mfu.Table) ([]*mfu.Table, error) {
+// FitDense makes the tables of a GPU that have formulas of their own.
+func FitDense(g gpu.GPU, groups ...mfu.Group) ([]*mfu.Table, error) {
+	return fitEach(groups, func(group mfu.Group) (*mfu.Fit, error) { return fitFormula(g, group) })
+}
+
+// FitFew makes the tables of a GPU that correct those of the library.
+func FitFew(g gpu.GPU, library []*mfu.Table, groups ...mfu.Group) ([]*mfu.Table, error) {
+	return fitEach(groups, mfu.NewTables(g, library).NewCorrection)
+}
+
+func fitEach(groups []mfu.Group, start func(mfu.Group) (*mfu.Fit, error)) ([]*mfu.Table, error) {
 	var tables []*mfu.Table
-	for _, group := range data.Groups {
-		var fit *mfu.Fit
-		var err error
-		if data.Sparse {
-			fit, err = mfu.NewTables(data.GPU, library).NewCorrection(group)
-		} else {
-			fit, err = fitFormula(data.GPU, group)
-		}
+	for _, group := range groups {
+		fit, err := start(group)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", group.GridFile(), err)
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
@@ -27,7 +28,7 @@ func (l limits) check(t *testing.T, what string, scores []Score, err error) {
 }
 
 func TestAccuracyAndEmbeddedTables(t *testing.T) {
-	dir := refdata.Path(t, "measurements", "kernels")
+	dir := refdata.Path(t, "measurements")
 	for _, g := range gpu.All() {
 		if !g.Measured() {
 			continue
@@ -59,11 +60,15 @@ func TestAccuracyAndEmbeddedTables(t *testing.T) {
 // checkEmbedded refits a GPU and expects the bytes that embed_data holds.
 func checkEmbedded(t *testing.T, data Data) {
 	t.Helper()
-	tables, err := Fit(data, without(data.GPU))
+	dense, err := FitDense(data.GPU, data.Dense...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, table := range tables {
+	few, err := FitFew(data.GPU, slices.Concat(dense, without(data.GPU)), data.Few...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, table := range slices.Concat(dense, few) {
 		files, err := Files([]*mfu.Table{table})
 		if err != nil {
 			t.Fatal(err)

@@ -39,11 +39,11 @@ const Folds = 4
 
 // fold deals a sample by its shape, so that all sizes, lengths, precisions and
 // routings of a shape are left out together. Only three rank counts of
-// all-reduce were measured, so it is dealt by size.
+// all-reduce were measured, and a send has no shape, so these are dealt by size.
 func fold(s mfu.Sample) int {
 	op := s.Op
 	key := []int{op.N, op.K, op.Heads, op.KVHeads, op.HeadDim, op.Hidden, op.Inter, op.Experts, op.GPUs}
-	if op.Family == mfu.AllReduce {
+	if op.Family == mfu.AllReduce || op.Family == mfu.Send {
 		key = append(key, int(s.Size))
 	}
 	hash := fnv.New32a()
@@ -55,8 +55,8 @@ func fold(s mfu.Sample) int {
 // A table whose shapes all fall into one fold gets no score.
 func HeldOut(data Data, folds int) ([]Score, error) {
 	var scores []Score
-	library := without(data.GPU)
-	for _, group := range data.Groups {
+	for n, group := range data.Groups() {
+		library := slices.DeleteFunc(mfu.BuiltIn(), func(t *mfu.Table) bool { return t.TableID == group.TableID })
 		score := Score{TableID: group.TableID}
 		for out := range folds {
 			var train, test []mfu.Sample
@@ -70,7 +70,13 @@ func HeldOut(data Data, folds int) ([]Score, error) {
 			if len(train) == 0 || len(test) == 0 {
 				continue
 			}
-			tables, err := Fit(Data{data.GPU, []mfu.Group{{TableID: group.TableID, Samples: train}}, data.Sparse}, library)
+			var tables []*mfu.Table
+			var err error
+			if part := (mfu.Group{TableID: group.TableID, Samples: train}); n < len(data.Dense) {
+				tables, err = FitDense(data.GPU, part)
+			} else {
+				tables, err = FitFew(data.GPU, library, part)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -91,14 +97,21 @@ func FromDatasheet(data Data) (like gpu.GPU, scores []Score, err error) {
 	like = data.GPU.Nearest()
 	g := data.GPU
 	g.ID, g.Like = gpu.CustomID, like.ID
-	scores, err = ScoreTables(mfu.NewTables(g, without(data.GPU)), data)
+	library := without(data.GPU)
+	// Some kernels were timed on one GPU only, so that none is left to borrow from.
+	alone := func(group mfu.Group) bool {
+		return !slices.ContainsFunc(library, func(t *mfu.Table) bool {
+			return t.Family == group.Family && t.Constants() != nil && (t.Variant == group.Variant || !t.Family.IsCollective())
+		})
+	}
+	scores, err = ScoreTables(mfu.NewTables(g, library), Data{Dense: slices.DeleteFunc(data.Groups(), alone)})
 	return like, scores, err
 }
 
 // ScoreTables scores tables on all of a GPU's measurements.
 func ScoreTables(tables *mfu.Tables, data Data) ([]Score, error) {
-	scores := make([]Score, len(data.Groups))
-	for i, group := range data.Groups {
+	scores := make([]Score, len(data.Groups()))
+	for i, group := range data.Groups() {
 		scores[i].TableID = group.TableID
 		if err := scores[i].add(tables, group.Samples); err != nil {
 			return nil, err
