@@ -25,7 +25,7 @@ type kernel struct {
 
 	linkCopies, networkCopies, leastCopies float64 // of a token in a dispatch or combine
 
-	hasLength, causal, latent, sparse, quantizing, warm bool
+	hasLength, causal, latent, quantizing, warm bool
 
 	// These differ from 1 only where the formula was fitted to something else.
 	lossScale float64 // see model.bind
@@ -43,12 +43,11 @@ func newKernel(g gpu.GPU, op Op) kernel {
 		inputBytes: op.arithmetic().ValueBytes(),
 		hasLength:  op.Family.HasLength(),
 		causal:     op.Family == AttentionPrefill || op.Family == MLAPrefill,
-		sparse:     op.Family == SparsePrefill || op.Family == SparseDecode,
+		latent:     op.Family == MLADecode || op.Family == SparsePrefill || op.Family == SparseDecode,
 		quantizing: op.quantizes() && !op.Prequantized,
 		lossScale:  1,
 		widening:   1,
 	}
-	k.latent = op.Family == MLADecode || k.sparse
 	// Prefill reads only what the kernel before it has just written.
 	k.warm = op.Warm || k.causal || op.Family == GDNPrefill
 	switch op.Family {
@@ -102,19 +101,15 @@ func (k *kernel) effectiveLength(length float64) float64 {
 		return 1
 	case k.causal:
 		return length
-	case k.Family == SparseDecode && k.IndexHeads == 0:
-		return k.selected(length)
 	}
 	return k.reach(length)
 }
 
-// span turns a length into a measure to which FLOPs are proportional.
+// span turns a length into a measure to which FLOPs are proportional, or for
+// sparse attention those of its indexer.
 func (k *kernel) span(length float64) float64 {
-	switch {
-	case k.causal:
+	if k.causal {
 		return k.pairs(length)
-	case k.sparse:
-		return k.sparseFLOPs(length)
 	}
 	return k.reach(length)
 }

@@ -53,7 +53,7 @@ func newCurve(m model, k kernel) *Curve {
 	}
 	makeRising(times, len(lengths))
 	c.timesUs = times
-	spec.limitGrowth(c, growths(c.sizes, 1, func(size float64) float64 { return size }), growths(lengths, lengthStep, k.span))
+	spec.limitGrowth(c, growths(c.sizes, c.sizes, 1), growths(c.spans, lengths, lengthStep))
 	smallest := c.At(1, 1)
 	c.launchUs = smallest.TimeUs - smallest.FloorUs
 	return c
@@ -77,16 +77,10 @@ func makeRising(times []float64, width int) {
 }
 
 // growths gives the most that time may grow from each knot to the next.
-func growths(knots []float64, step float64, work func(float64) float64) []float64 {
+func growths(work, knots []float64, step float64) []float64 {
 	most := make([]float64, len(knots)-1)
 	for i := range most {
-		from, to := work(knots[i]), work(knots[i+1])
-		steps := (knots[i+1] - knots[i]) / step
-		// Time follows the work, so where that levels off it rises in the first few steps.
-		if first := work(knots[i]+step) - from; first*steps > to-from {
-			steps = (to - from) / first
-		}
-		most[i] = to/from + maxExcess*steps
+		most[i] = work[i+1]/work[i] + maxExcess*(knots[i+1]-knots[i])/step
 	}
 	return most
 }

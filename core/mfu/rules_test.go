@@ -53,11 +53,15 @@ func anyOp(t *rapid.T, family mfu.Family) mfu.Op {
 }
 
 // checkStep holds two neighbouring points to the package's rules.
-func checkStep(t rapid.TB, before, after mfu.Point) {
+func checkStep(t rapid.TB, c *mfu.Curve, size, length, nextSize, nextLength float64) {
+	before, after := c.At(size, length), c.At(nextSize, nextLength)
 	const rounding = 1 + 1e-9
 	work := after.FLOPs / before.FLOPs
 	if before.FLOPs == 0 {
 		work = after.Bytes / before.Bytes
+	}
+	if family := c.Op().Family; family == mfu.SparseDecode || family == mfu.SparsePrefill {
+		work = nextSize * nextLength / (size * length) // the keys that are scored
 	}
 	if growth := after.TimeUs / before.TimeUs; !(growth*rounding >= 1 && growth <= 1.05*work) {
 		t.Fatalf("time grew %g times and work %g times:\n%+v\n%+v", growth, work, before, after)
@@ -72,10 +76,10 @@ func checkRules(t *rapid.T, c *mfu.Curve) {
 	start := max(1, 1<<rapid.IntRange(0, 21).Draw(t, "size bits")-20)
 	size, length := float64(count(t, "size", 12)), float64(count(t, "length", 23))
 	for x := float64(start); x < float64(start+60); x++ {
-		checkStep(t, c.At(x, length), c.At(x+1, length))
+		checkStep(t, c, x, length, x+1, length)
 	}
 	for x := max(1, length-2000); x < length+2000 && c.Op().Family.HasLength(); x += 64 {
-		checkStep(t, c.At(size, x), c.At(size, x+64))
+		checkStep(t, c, size, x, size, x+64)
 	}
 	if c.Op().Family == mfu.GEMM && c.TimeUs(1, 0) < 0.8*c.TimeUs(8, 0) {
 		t.Fatalf("m = 1 takes %g us and m = 8 takes %g", c.TimeUs(1, 0), c.TimeUs(8, 0))

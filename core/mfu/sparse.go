@@ -16,9 +16,13 @@ func sparseFamily(sizes, fitted []float64) family {
 	queries, keys := axis{name: "queries", knots: fitted}, lengthAxis(powers(512, 1<<17, 4)...)
 	return family{
 		normalize: func(op Op) (Op, []dimension) {
+			window := 0
+			if op.Family == SparseDecode && op.IndexHeads == 0 {
+				window = op.TopK // further keys cost nothing
+			}
 			op = Op{
 				KVDType: op.KVDType, Heads: op.Heads, KVHeads: 1, HeadDim: cmp.Or(op.HeadDim, 576), ValueDim: cmp.Or(op.ValueDim, 512),
-				TopK: op.TopK, IndexHeads: op.IndexHeads, IndexDim: cmp.Or(op.IndexDim, 128),
+				TopK: op.TopK, IndexHeads: op.IndexHeads, IndexDim: cmp.Or(op.IndexDim, 128), Window: window,
 			}
 			return op, []dimension{
 				{"heads", op.Heads, 1, maxCount}, {"head_dim", op.HeadDim, 1, maxCount}, {"value_dim", op.ValueDim, 1, maxCount},
@@ -67,10 +71,6 @@ func (k *kernel) indexFLOPs(keys float64) float64 {
 	return keys * float64(k.IndexHeads) * float64(k.IndexDim)
 }
 
-func (k *kernel) sparseFLOPs(keys float64) float64 {
-	return 4*k.selected(keys)*heads(k)*k.width() + k.indexFLOPs(keys)
-}
-
 // indexBytes is the size of the index keys that a query scores.
 func (k *kernel) indexBytes(keys float64) float64 {
 	return keys * float64(min(k.IndexHeads, 1)*k.IndexDim) * gpu.FP8.ValueBytes()
@@ -81,7 +81,7 @@ func (f *sparseFormula) work(k *kernel, queries, keys float64) (flops, bytes flo
 	if k.Family == SparseDecode { // the queries of a prefill share their reads
 		bytes += k.selected(keys)*k.tokenBytes() + k.indexBytes(keys)
 	}
-	return queries * k.sparseFLOPs(keys), queries * bytes
+	return queries * (4*k.selected(keys)*heads(k)*k.width() + k.indexFLOPs(keys)), queries * bytes
 }
 
 // timeUs gives each query a thread block, which some kernels walk to the end of

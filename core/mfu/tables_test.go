@@ -2,6 +2,7 @@ package mfu_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -266,4 +267,49 @@ func BenchmarkTimeUs(b *testing.B) {
 			}
 		})
 	}
+}
+
+// The figures are from DeepEP's README for the H800, and TensorRT-LLM's blog for the GB200.
+func TestExchangesMatchPublishedTimes(t *testing.T) {
+	for _, c := range []struct {
+		gpu     string
+		family  mfu.Family
+		backend mfu.Backend
+		dtype   gpu.Precision
+		gpus    int
+		tokens  float64
+		us      float64
+	}{
+		{"h200-sxm", mfu.Dispatch, mfu.LowLatency, gpu.FP8, 32, 128, 155},
+		{"h200-sxm", mfu.Combine, mfu.LowLatency, gpu.BF16, 64, 128, 314},
+		{"gb200", mfu.Dispatch, mfu.OneSided, gpu.BF16, 8, 2048, 312},
+		{"gb200", mfu.Combine, mfu.OneSided, gpu.BF16, 64, 2048, 372},
+		{"gb200", mfu.Combine, mfu.OneSided, gpu.BF16, 64, 128, 45},
+	} {
+		op := mfu.Op{Family: c.family, Backend: c.backend, DType: c.dtype, GPUs: c.gpus, Hidden: 7168, Experts: 256, TopK: 8}
+		within(t, fmt.Sprint(c), curveOf(t, tablesOf(t, c.gpu), op).TimeUs(c.tokens, 0)/c.us, 0.8, 1.25)
+	}
+}
+
+func TestLeavingTheDomainCostsTime(t *testing.T) {
+	exchange := mfu.Op{Family: mfu.Combine, Backend: mfu.OneSided, GPUs: 32, Hidden: 7168, Experts: 256, TopK: 8}
+	rack, hosts := curveOf(t, tablesOf(t, "gb200"), exchange), curveOf(t, tablesOf(t, "b200"), exchange)
+	within(t, "four hosts over one rack", hosts.TimeUs(128, 0)/rack.TimeUs(128, 0), 4, 8)
+	if op := hosts.Op(); !op.Network || op.Backend != mfu.LowLatency || rack.Op().Network {
+		t.Errorf("got %+v and %+v", op, rack.Op())
+	}
+	h100 := tablesOf(t, "h100-sxm")
+	near, far := curveOf(t, h100, mfu.Op{Family: mfu.Send}), curveOf(t, h100, mfu.Op{Family: mfu.Send, Network: true})
+	within(t, "a send over the network over one on NVLink", far.TimeUs(1<<26, 0)/near.TimeUs(1<<26, 0), 8, 11)
+}
+
+// The figures are InferSim's for the bare kernels on an H800, which no fit has seen.
+func TestSparseAttentionMatchesItsBareKernels(t *testing.T) {
+	op := mfu.Op{Family: mfu.SparseDecode, KVDType: gpu.FP8, Heads: 128, TopK: 2048}
+	at := func(queries, keys float64) float64 { return curveOf(t, tablesOf(t, "h800"), op).TimeUs(queries, keys) }
+	within(t, "decode attention", at(64, 65536)/96.3, 0.75, 1.3)
+	op.IndexHeads = 64
+	within(t, "with its indexer", at(64, 65536)/(96.3+205.5), 0.75, 1.3)
+	op.Family, op.KVDType = mfu.SparsePrefill, gpu.BF16
+	within(t, "prefill with its indexer", at(4096, 30720)/(3703+1772), 0.75, 1.3)
 }
