@@ -77,7 +77,7 @@ export interface Scenario {
   prefill_max_seqs?: number;
   /** The precision of the weights; by default the checkpoint's. Output quality is not modelled. */
   weights?: "fp32" | "bf16" | "fp8" | "fp8_block" | "int8" | "int4" | "mxfp4" | "nvfp4";
-  /** The precision of the keys and values kept for each token. */
+  /** The precision of the keys and values kept for each token; by default the one that the checkpoint declares, or 16 bits. */
   kv_cache?: "fp32" | "bf16" | "fp8" | "fp8_block" | "int8" | "int4" | "mxfp4" | "nvfp4";
   /** A typical kind of traffic. It fills the lengths, tails, turns and pauses that are not set. */
   workload?: "chat" | "rag" | "coding" | "agent" | "reasoning" | "summary";
