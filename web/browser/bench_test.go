@@ -13,6 +13,22 @@ func reportP95(b *testing.B, samples []float64, unit string) {
 	b.ReportMetric(0, "ns/op") // It would count the test's own round trips.
 }
 
+// timedEdit lengthens the input by a token. It gives the milliseconds until the first
+// frame is laid out, and until the last is.
+const timedEdit = `new Promise((done) => {
+	const input = probe.one("[name=input_tokens]"), root = probe.one(".rp"), start = performance.now();
+	const laidOut = () => (root.offsetHeight, performance.now() - start);
+	input.value = Number(input.value) + 1;
+	input.dispatchEvent(new Event("input", { bubbles: true }));
+	const figures = laidOut();
+	probe.one("[data-metric], .plot");
+	new MutationObserver((_, observer) => {
+		if (root.dataset.state !== "idle") return;
+		observer.disconnect();
+		done([figures, laidOut()]);
+	}).observe(root, { attributes: true });
+})`
+
 // BenchmarkEdit times a keystroke until the figures are laid out, and until the
 // curves and suggestions are.
 func BenchmarkEdit(b *testing.B) {
@@ -22,28 +38,35 @@ func BenchmarkEdit(b *testing.B) {
 		"experts": "model=kimi-k2&gpu=b200&tp=8&input_tokens=4000&concurrency=256",
 		"crowd":   "input_tokens=1024&concurrency=4096",
 		"long":    "input_tokens=1000000&gpu=b200&tp=2",
+		"chat":    "workload=chat&input_tokens=500&concurrency=64",
+		"rate":    "workload=rag&input_tokens=3000&replicas=3&rate=12",
+		"agents":  "workload=agent&model=minimax-m2.5&gpu=h200-sxm&tp=4&replicas=4&input_tokens=12000&concurrency=200&offload_gib=128",
+		"pools":   "model=deepseek-r1&gpu=gb200&dp=32&ep=32&prefill_replicas=5&prefill_dp=8&speculation=mtp&input_tokens=8000&concurrency=4096",
+		"fleet":   "workload=chat&replicas=1000&input_tokens=500&concurrency=200000",
 	} {
 		b.Run(name, func(b *testing.B) {
 			page := browser.Open(b, link)
 			var figures, curves []float64
 			for b.Loop() {
-				ms := browser.Eval[[2]float64](page, `new Promise((done) => {
-					const input = probe.one("[name=input_tokens]"), root = probe.one(".rp"), start = performance.now();
-					const laidOut = () => (root.offsetHeight, performance.now() - start);
-					input.value = Number(input.value) + 1;
-					input.dispatchEvent(new Event("input", { bubbles: true }));
-					const figures = laidOut();
-					probe.one("[data-metric]");
-					new MutationObserver((_, observer) => {
-						if (root.dataset.state !== "idle") return;
-						observer.disconnect();
-						done([figures, laidOut()]);
-					}).observe(root, { attributes: true });
-				})`)
+				ms := browser.Eval[[2]float64](page, timedEdit)
 				figures, curves = append(figures, ms[0]), append(curves, ms[1])
 			}
 			reportP95(b, figures, "p95-ms/figures")
 			reportP95(b, curves, "p95-ms/curves")
+		})
+	}
+}
+
+// BenchmarkSweep times a sweep of 200 rates, from a keystroke until it is laid out.
+func BenchmarkSweep(b *testing.B) {
+	for name, link := range map[string]string{"fixed": "input_tokens=1024", "chat": "workload=chat&input_tokens=500"} {
+		b.Run(name, func(b *testing.B) {
+			page := browser.Open(b, "view=sweep&vary=rate&values=0.2:40:0.2&"+link)
+			var samples []float64
+			for b.Loop() {
+				samples = append(samples, browser.Eval[[2]float64](page, timedEdit)[1])
+			}
+			reportP95(b, samples, "p95-ms/sweep")
 		})
 	}
 }
