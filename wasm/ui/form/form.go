@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
@@ -65,14 +66,15 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 		inputs := g.Map(s.fields, b.field)
 		hint, isFolded := hints[s.name]
 		switch {
-		case s.name == calc.CalibrationSection, !slices.ContainsFunc(s.fields, b.shows):
+		case s.name == calc.CalibrationSection:
 			open = append(open, inputs)
 		case isFolded:
 			closed = append(closed, widget.Disclosure(string(s.name), cmp.Or(b.summary(s), hint), b.reveals(s), widget.Box("fields", b.presets(s), inputs)))
 		case s.name == calc.ModelSection:
 			open = append(open, widget.Group(string(s.name), inputs, b.modelEditor()))
 		default:
-			open = append(open, widget.Group(string(s.name), b.loadSwitch(s), inputs))
+			open = append(open, widget.Box("section", h.Data("key", string(s.name)), g.If(!slices.ContainsFunc(s.fields, b.shows), g.Attr("hidden")),
+				widget.Group(string(s.name), b.loadSwitch(s), inputs)))
 		}
 	}
 	return g.Group{open, closed}
