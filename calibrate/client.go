@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/model"
@@ -41,7 +42,7 @@ func (r *Run) describe(c client, server ...calc.Change) (err error) {
 	if load == nil {
 		r.Needs = append(r.Needs, "concurrency")
 	}
-	r.Needs, r.ModelID = append(r.Needs, "engine"), c.modelID
+	r.Needs, r.ModelID = append(r.Needs, "engine"), WithoutCredentials(c.modelID)
 	if _, err := model.Preset(c.modelID); err == nil { // Any other, such as a local path, is left for the user to give.
 		server = slices.Insert(server, 0, calc.Change{Field: "model", Value: c.modelID})
 	}
@@ -76,6 +77,16 @@ func (c client) load(measured Figures) []calc.Change {
 		load = append(load, number("requests", sent))
 	}
 	return load
+}
+
+// WithoutCredentials takes the user, password and query out of a model that is given by its address.
+func WithoutCredentials(modelID string) string {
+	scheme, rest, isAddress := strings.Cut(modelID, "://")
+	if !isAddress {
+		return modelID
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
 }
 
 func (r *Run) assume(format string, args ...any) {

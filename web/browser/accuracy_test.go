@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/ridgepoint/ridgepoint/web/browser"
 )
 
@@ -37,6 +39,27 @@ func TestFindOutWhyARunIsSlow(t *testing.T) {
 	other.Drop(".drop-zone", map[string]string{name: exported})
 	if other.Click("See the estimate"); other.Metric("tpot_ms") != calibrated {
 		t.Errorf("the exported file gives %v ms, not %v", other.Metric("tpot_ms"), calibrated)
+	}
+}
+
+func TestRunsAndTheirCalibrationOutlastLinksAndAReload(t *testing.T) {
+	page := browser.Open(t, "view=accuracy")
+	page.Drop(".lead", map[string]string{"runs.csv": slowRuns})
+	page.Click("Use H100 SXM, TP 1")
+	page.Click("Apply calibration")
+	page.Reload()
+	page.Wants("runs.csv", "slower than predicted", "Applied")
+	at := browser.Eval[[2]float64](page, `probe.centre(probe.labelled("See the estimate"))`)
+	page.Click("See the estimate")
+	page.Do(`probe.labelled("Remove calibration").dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 2 }))`)
+	browser.Run(page, chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+	page.Settle()
+	page.Wants("calibrated to 3 measured runs")
+	for _, visit := range [][2]string{{"Accuracy", ".published .dot"}, {"Accuracy", ".comparisons a"}, {"Plan", ".examples a"}, {"Sweep", ".examples a"}} {
+		page.Click(visit[0])
+		if page.ClickOn(visit[1]); !strings.Contains(page.Link(), "calibration=") {
+			t.Fatalf("%s in %s leads to %s", visit[1], visit[0], page.Link())
+		}
 	}
 }
 

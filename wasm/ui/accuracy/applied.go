@@ -1,6 +1,8 @@
 package accuracy
 
 import (
+	"cmp"
+	"errors"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -52,14 +54,25 @@ func scope(c calc.Calibration) string {
 func effect(p *ui.Page, c calc.Calibration) (tone widget.Tone, text string, buttons g.Group) {
 	text = "Estimates for " + scope(c) + " are calibrated to " + format.Plural(c.Runs, "measured run") + "."
 	s, _ := p.Scenario()
-	chip, _ := p.Calculator().GPU(s)
-	if s, _ = p.Calculator().Resolve(s); chip.ID == c.GPU && s.Engine == c.Engine {
+	mismatch := p.Calculator().Mismatch(c, s)
+	switch chip := cmp.Or(c.Datasheet, c.GPU); {
+	case mismatch == nil:
 		return widget.Info, text, nil
+	case errors.Is(mismatch, calc.ErrImportAbsent):
+		buttons = g.Group{widget.Link(p.Link("view", "kernels"), h.Class("button quiet"), g.Text("Import them"))}
+	case !errors.Is(mismatch, calc.ErrImportAdded) && chip != gpu.CustomID:
+		buttons = g.Group{widget.QuietButton("Switch to those", widget.Set("gpu", chip, "engine", string(c.Engine)))}
 	}
-	if c.GPU != gpu.CustomID {
-		buttons = g.Group{widget.QuietButton("Switch to those", widget.Set("gpu", c.GPU, "engine", string(c.Engine)))}
+	return widget.Warning, "Your calibration for " + scope(c) + " is not applied: " + mismatch.Error() + ".", buttons
+}
+
+// rangeNote says what a calibration does to the likely range.
+func rangeNote(c calc.Calibration) string {
+	scale := cmp.Or(c.Ranges.E2E, c.Ranges.TPOT, c.Ranges.TTFT)
+	if scale == 0 {
+		return ""
 	}
-	return widget.Warning, text + " This scenario has another GPU or engine.", buttons
+	return "For the models that ran, the likely range becomes " + strconv.FormatFloat(scale, 'f', 2, 64) + " times as wide."
 }
 
 // Banner implements [ui.Announcer].
@@ -101,7 +114,9 @@ func (v *View) applied(p *ui.Page) g.Node {
 		widget.Box("row", removeButton(), exportButton(c), widget.Button("Copy link", widget.Copy(p.Site()+"#"+p.Link("view", ""))),
 			widget.Link(p.Link("view", ""), h.Class("button primary"), g.Text("See the estimate"))),
 		widget.Notice(tone, words, buttons...),
-		h.Ul(h.Class("factors"), h.Aria("label", "Factors on each kind of time"), factors))
+		h.Ul(h.Class("factors"), h.Aria("label", "Factors on each kind of time"), factors),
+		widget.Note(rangeNote(c)),
+		g.If(c.Import != "", widget.Note("It rests on your imported kernel timings, which a link does not carry. Without them it is not applied.")))
 }
 
 func times(factor float64) string { return "×" + strconv.FormatFloat(factor, 'f', 2, 64) }

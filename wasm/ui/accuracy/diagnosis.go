@@ -55,8 +55,15 @@ func influences(c *calc.Calculator, report calibrate.Report, pause func() bool) 
 	const mostRuns = 24
 	runs := mfu.Thin(report.Runs, mostRuns)
 	for i, factor := range report.Calibration.Factors() {
-		alone := calc.NewCalibration(report.Calibration.GPU, report.Calibration.Engine)
-		*alone.Factors()[i].Value = *factor.Value
+		if *factor.Value == 1 {
+			continue
+		}
+		alone := report.Calibration
+		for j, other := range alone.Factors() {
+			if j != i {
+				*other.Value = 1
+			}
+		}
 		in := influence{label: factor.Label, factor: *factor.Value}
 		for _, run := range runs {
 			if !pause() {
@@ -77,19 +84,19 @@ func influences(c *calc.Calculator, report calibrate.Report, pause func() bool) 
 }
 
 // gaps gives the median over runs of measured/predicted − 1 before calibrating,
-// and of the absolute error before and after. It is false if no run has the figure.
-func gaps(report calibrate.Report, figure int) (gap, before, after float64, measured bool) {
-	var signed, errorsBefore, errorsAfter []float64
+// and of the absolute error after. It is false if no run has the figure.
+func gaps(report calibrate.Report, figure int) (gap, after float64, measured bool) {
+	var signed, errorsAfter []float64
 	for _, run := range report.Runs {
 		if e := run.Errors(run.Before)[figure]; e > -1 {
 			signed = append(signed, 1/(1+e)-1)
-			errorsBefore, errorsAfter = append(errorsBefore, math.Abs(e)), append(errorsAfter, math.Abs(run.Errors(run.After)[figure]))
+			errorsAfter = append(errorsAfter, math.Abs(run.Errors(run.After)[figure]))
 		}
 	}
 	if len(signed) == 0 {
-		return 0, 0, 0, false
+		return 0, 0, false
 	}
-	return robust.Median(signed), robust.Median(errorsBefore), robust.Median(errorsAfter), true
+	return robust.Median(signed), robust.Median(errorsAfter), true
 }
 
 // Differences below noticeable are within what repeats of a run show. An error
@@ -100,7 +107,7 @@ const noticeable, unexplained = 0.02, 0.10
 func leadingFigure(report calibrate.Report) int {
 	order := []int{calibrate.E2E, calibrate.TPOT, calibrate.Throughput, calibrate.TTFT}
 	return order[max(0, slices.IndexFunc(order, func(figure int) bool {
-		_, _, _, measured := gaps(report, figure)
+		_, _, measured := gaps(report, figure)
 		return measured
 	}))]
 }
@@ -108,7 +115,7 @@ func leadingFigure(report calibrate.Report) int {
 // verdict says how the runs compare with the prediction.
 func verdict(report calibrate.Report) string {
 	figure := leadingFigure(report)
-	gap, _, _, _ := gaps(report, figure)
+	gap, _, _ := gaps(report, figure)
 	subject := map[bool]string{true: "Your run was ", false: "Your runs were typically "}[len(report.Runs) == 1]
 	by := " (" + strings.ToLower(metric(figure).Label) + ")."
 	if math.Abs(gap) < noticeable {

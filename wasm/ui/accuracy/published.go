@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
@@ -16,9 +17,6 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
-
-// unseenGPU is the one whose published runs the fit leaves out.
-const unseenGPU = "h20"
 
 // A point is a published run and what the calculator says of it now.
 type point struct {
@@ -69,7 +67,7 @@ func publishedCard(figure int, job *ui.Job[[]point]) g.Node {
 			continue
 		}
 		name := form.ValueText("gpu", p.Scenario.GPU)
-		if p.Scenario.GPU == unseenGPU {
+		if chip, _ := gpu.Lookup(p.Scenario.GPU); chip.OutlierRuns {
 			name += ", not in the fit"
 		}
 		i := slices.IndexFunc(series, func(s chart.Series) bool { return s.Name == name })

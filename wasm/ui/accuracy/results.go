@@ -2,10 +2,13 @@ package accuracy
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
@@ -17,40 +20,23 @@ import (
 // maxListed bounds the runs that are listed, and those that are named as left out.
 const maxListed = 50
 
-// An outcome is a fit to the reader's runs.
+// An outcome is a fit to the reader's runs, or what keeps them from one.
 type outcome struct {
+	file       calibrate.File
+	missing    []string
+	unreadable error
 	calibrate.Progress
 	influences []influence
 }
 
-func (r *runs) results(p *ui.Page) g.Node {
-	failure := g.If(r.failure != "", widget.Notice(widget.Failure, r.failure))
-	if done, reading := p.Progress(readJob); reading {
-		return widget.Card("Your runs", nil, widget.Progress("Reading", done))
-	}
-	if len(r.files) == 0 {
-		return failure
-	}
-	file, unreadable := r.filled()
-	var body g.Node
-	switch missing := file.Missing(); {
-	case unreadable != nil:
-		body = form.Problem(p, unreadable)
-	case len(missing) > 0:
-		body = request(p, missing)
-	default:
-		job := r.fit(p, file)
-		if body = widget.Progress("Fitting", job.Progress); job.Done {
-			return g.Group{failure, p.Memo("fit", [2]any{job, p.Get(field)}, func() g.Node { return job.Value.card(p) })}
+func (r *runs) fit(p *ui.Page) *ui.Job[outcome] {
+	return ui.Work(p, "fit", r.edition, func(o *outcome, yield func(float64) bool) {
+		going := true
+		o.file, o.missing, o.unreadable = r.described(func() bool { going = yield(0); return going })
+		if !going || len(o.missing) > 0 || o.unreadable != nil {
+			return
 		}
-	}
-	return g.Group{failure, widget.Card("Your runs", widget.Note(format.Plural(len(file.Runs), "run")), body, leftOut(file.Skipped))}
-}
-
-func (r *runs) fit(p *ui.Page, file calibrate.File) *ui.Job[outcome] {
-	given, _ := r.answers()
-	return ui.Work(p, "fit", [2]any{r.edition, given}, func(o *outcome, yield func(float64) bool) {
-		for o.Progress = range calibrate.Fitting(p.Calculator(), file) {
+		for o.Progress = range calibrate.Fitting(p.Calculator(), o.file) {
 			if !yield(o.Share) {
 				return
 			}
@@ -59,6 +45,34 @@ func (r *runs) fit(p *ui.Page, file calibrate.File) *ui.Job[outcome] {
 			o.influences = influences(p.Calculator(), o.Report, func() bool { return yield(1) })
 		}
 	})
+}
+
+// render gives the inputs for the reader's runs, and their results.
+func (r *runs) render(p *ui.Page) (inputs, results g.Node) {
+	failure := g.If(r.failure != "", widget.Notice(widget.Failure, r.failure))
+	if done, reading := p.Progress(readJob); reading {
+		return r.inputs(p, nil), widget.Card("Your runs", nil, widget.Progress("Reading", done))
+	}
+	if len(r.files) == 0 {
+		return r.inputs(p, nil), failure
+	}
+	job := r.fit(p)
+	o := &job.Value
+	if !job.Done && job.Previous != nil && o.file.Runs == nil {
+		o = job.Previous // Its questions stay in place while the reader types.
+	}
+	var body g.Node
+	switch {
+	case o.unreadable != nil:
+		body = form.Problem(p, o.unreadable)
+	case len(o.missing) > 0:
+		body = r.request(p, o.missing)
+	case !job.Done:
+		body = widget.Progress("Fitting", job.Progress)
+	default:
+		return r.inputs(p, nil), g.Group{failure, p.Memo("fit", [2]any{job, p.Get(field)}, func() g.Node { return o.card(p) })}
+	}
+	return r.inputs(p, o.missing), g.Group{failure, widget.Card("Your runs", widget.Note(format.Plural(len(o.file.Runs), "run")), body, leftOut(o.file.Skipped))}
 }
 
 func leftOut(skipped []calibrate.Skipped) g.Node {
@@ -74,16 +88,20 @@ func unlisted(all int) g.Node {
 
 func (o *outcome) card(p *ui.Page) g.Node {
 	report := o.Report
+	table := g.Group{comparison(p, report), unlisted(len(report.Runs)), leftOut(report.Skipped)}
 	if o.Err != nil {
-		return widget.Card("Your runs", nil, form.Problem(p, o.Err), leftOut(report.Skipped))
+		return widget.Card("Your runs", nil, widget.Notice(widget.Failure, ui.Sentence(o.Err.Error())), table)
 	}
 	c := report.Calibration
 	action := widget.PrimaryButton("Apply calibration", widget.Do(actionApply, c.String()))
-	if p.Get(field) == c.String() {
+	switch {
+	case p.Get(field) == c.String():
 		action = widget.Button("Applied", widget.Action{}, h.Aria("disabled", "true")) // still a button, to keep the focus
+	case report.Strength == 0 && c.Ranges == calc.RangeScales{}:
+		action = nil
+	case report.Strength == 0:
+		action = widget.Button("Apply to the ranges", widget.Do(actionApply, c.String()))
 	}
-	figure := leadingFigure(report)
-	_, before, after, _ := gaps(report, figure)
 	var reasons g.Group
 	for _, in := range o.influences {
 		if in.size() >= noticeable/2 {
@@ -91,21 +109,21 @@ func (o *outcome) card(p *ui.Page) g.Node {
 				h.B(g.Text(in.label), widget.Span("muted", pace(in.factor > 1)+", "+times(in.factor))), h.Span(g.Text(in.explain()))))
 		}
 	}
-	note := "Calibrating takes the median error on these runs from " + format.Percent(before) + " to " + format.Percent(after) + "; on others, expect a smaller gain. "
-	if _, _, firstToken, _ := gaps(report, calibrate.TTFT); firstToken > 2*unexplained && figure != calibrate.TTFT {
-		note += "First tokens stay " + format.Percent(firstToken) + " off: they vary most between repeats, so they count least in the fit. "
+	notes := slices.Clone(report.Notes)
+	if len(reasons) > 0 {
+		notes = append(notes, "Kinds of time that act alike can stand in for each other, so take these as leads.")
 	}
-	if len(report.Runs) < 3 {
-		note += "So few runs cannot tell one kind of time from another, and move each only part of the way: add some at other loads and lengths."
-	} else {
-		note += "Kinds of time that act alike can stand in for each other, so take these as leads."
+	figure := leadingFigure(report)
+	if _, firstToken, _ := gaps(report, calibrate.TTFT); firstToken > 2*unexplained && figure != calibrate.TTFT {
+		notes = append(notes, "First tokens stay "+format.Percent(firstToken)+" off: they vary most between repeats, so they count least in the fit.")
 	}
-	return widget.Card("Your runs", widget.Box("row", exportButton(c), action),
+	_, after, _ := gaps(report, figure)
+	return widget.Card("Your runs", g.If(action != nil, widget.Box("row", exportButton(c), action)),
 		h.P(h.Class("finding"), g.Text(verdict(report))),
 		g.If(len(reasons) > 0, h.Ul(h.Class("spots"), h.Aria("label", "Kinds of time that differ"), reasons)),
 		g.If(after > unexplained, widget.Notice(widget.Warning, "Overheads do not explain all of this. Check that the model, GPU, tensor parallelism and precision "+
 			"are those that ran, and open a run to see whether its requests queue for the KV cache.")),
-		widget.Note(note), comparison(p, report), unlisted(len(report.Runs)), leftOut(report.Skipped))
+		widget.Note(strings.Join(append(notes, rangeNote(c)), " ")), table)
 }
 
 // comparison sets each measured figure beside its predictions.
@@ -128,7 +146,6 @@ func comparison(p *ui.Page, report calibrate.Report) g.Node {
 			}
 		}
 		s := run.Scenario
-		s.Calibration = p.Get(field) // Following the link must not remove it.
 		return h.Div(
 			h.P(widget.Link(s.Fragment(), g.Text(run.Name)), widget.Span("note", " "+format.Int(s.InputTokens)+" tokens in, "+format.Int(s.OutputTokens)+" out")),
 			widget.Note(plan.Describe(p.Calculator(), s, "model")+", "+describe(p.Calculator(), s)),

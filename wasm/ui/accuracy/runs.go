@@ -1,7 +1,6 @@
 package accuracy
 
 import (
-	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -17,21 +16,22 @@ const (
 	readJob = "read"
 
 	actionFiles   = "runs-files"
-	actionGive    = "runs-give"    // a value for the field that Arg names
+	actionGive    = "runs-give"    // a value for all files, of the field that Arg names
+	actionSet     = "runs-set"     // the same for the file that is open
+	actionOpen    = "runs-open"    // the file that Arg names, or none
 	actionBorrow  = "runs-borrow"  // the scenario's values for what is missing
 	actionDiscard = "runs-discard" // the file that Arg names, or else all
 )
 
-// askable lists the fields that the reader may give for runs that lack them.
-var askable = []string{"model", "gpu", "tp", "pp", "ep", "input_tokens", "output_tokens", "weights", "kv_cache", "engine", "engine_version"}
-
 // runs are the reader's result files, and what the reader has said of them.
 type runs struct {
-	files   []resultFile
-	given   map[string]string // as typed
+	files []resultFile
+	answers
+	open    string // the file whose own settings show
 	unread  []unreadFile
-	edition int // counts changes to files
+	edition int // counts changes to files and answers
 	failure string
+	stored  storedRuns
 }
 
 type unreadFile struct {
@@ -40,8 +40,9 @@ type unreadFile struct {
 }
 
 type resultFile struct {
-	name string
+	Name string `json:"name"`
 	calibrate.File
+	Unstated []string `json:"unstated"` // the fields that some run leaves empty
 }
 
 // read adds result files, and passes on any calibration that is among them.
@@ -58,103 +59,104 @@ func (r *runs) read(p *ui.Page, picked []ui.File, found func(calc.Calibration)) 
 			r.unread = append(r.unread, unreadFile{picked[i].Path, data})
 		}
 		p.Go(readJob, func(yield func(float64) bool) {
-			for all := len(r.unread); len(r.unread) > 0 && yield(1-float64(len(r.unread))/float64(all)); {
-				next := r.unread[0]
-				r.unread = slices.Delete(r.unread, 0, 1)
-				r.parse(next, found)
+			going, all := true, float64(len(r.unread))
+			for len(r.unread) > 0 {
+				file, calibration := parse(r.unread[0], func(done float64) bool {
+					going = going && yield(1-(float64(len(r.unread))-done)/all)
+					return going
+				})
+				if !going {
+					return // A later drop has taken over, and reads this file again.
+				}
+				if r.unread = slices.Delete(r.unread, 0, 1); calibration != nil {
+					found(*calibration)
+				} else {
+					r.add(file)
+				}
 			}
+			r.storeFiles(p)
 		})
 	})
 }
 
-func (r *runs) parse(f unreadFile, found func(calc.Calibration)) {
-	file := resultFile{name: f.name}
+// parse reads a result file, or else an exported calibration.
+func parse(f unreadFile, pause func(done float64) bool) (resultFile, *calc.Calibration) {
+	file := resultFile{Name: f.name}
 	var err error
 	if text, ok := calibrationIn(f.data); !ok {
-		err = file.Read(f.name, f.data)
+		err = file.ReadPausing(f.name, f.data, pause)
 	} else if c, invalid := calc.ParseCalibration(text); invalid != nil {
 		err = invalid
 	} else {
-		found(c)
-		return
+		return file, &c
 	}
 	if err != nil {
-		file.Skipped = []calibrate.Skipped{{Name: f.name, Reason: strings.TrimPrefix(err.Error(), f.name+": ")}}
+		file.File = calibrate.File{Skipped: []calibrate.Skipped{{Name: f.name, Reason: strings.TrimPrefix(err.Error(), f.name+": ")}}}
 	}
-	// A file that has grown or been mended replaces itself, but each run's folder may have its own result.json.
+	for _, name := range askable() {
+		if pause(1) && slices.ContainsFunc(file.Runs, func(run calibrate.Run) bool { return run.Scenario.Get(name) == "" }) {
+			file.Unstated = append(file.Unstated, name)
+		}
+	}
+	return file, nil
+}
+
+// add lets a file that has grown or been mended replace itself, but each run's folder may have its own result.json.
+func (r *runs) add(file resultFile) {
 	for slices.ContainsFunc(r.files, file.isNamesake) {
-		file.name += " (another)"
+		file.Name += " (another)"
 		file.Runs[0].Name += " (another)"
 	}
-	r.discard(file.name)
+	r.discard(file.Name)
 	r.files = append(r.files, file)
 }
 
 // isNamesake reports whether two files of one run each have the same name and other figures.
 func (f *resultFile) isNamesake(other resultFile) bool {
-	return f.name == other.name && len(f.Runs) == 1 && len(other.Runs) == 1 && f.Runs[0].Measured != other.Runs[0].Measured
+	return f.Name == other.Name && len(f.Runs) == 1 && len(other.Runs) == 1 && f.Runs[0].Measured != other.Runs[0].Measured
 }
 
-// calibrationIn tells an exported calibration from a result file, which counts its requests.
+// calibrationIn tells an exported calibration from a result file.
 func calibrationIn(data []byte) (text string, ok bool) {
-	const longest = 4096
+	const longest = 16 << 10
 	var object json.RawMessage
-	var members struct{ Version, Runs, Completed json.RawMessage }
-	if len(data) > longest || jsontext.Unmarshal(data, &object) != nil || json.Unmarshal(object, &members) != nil {
+	var v jsontext.Value
+	if len(data) > longest || jsontext.Unmarshal(data, &object) != nil || json.Unmarshal(object, &v) != nil {
 		return "", false
 	}
-	return string(object), members.Completed == nil && (members.Version != nil || members.Runs != nil)
+	return string(object), !v.At("completed", "benchmarks").Exists() && v.At("version", "runs").Exists()
 }
 
 func (r *runs) discard(name string) {
-	r.files = slices.DeleteFunc(r.files, func(f resultFile) bool { return name == "" || f.name == name })
+	r.files = slices.DeleteFunc(r.files, func(f resultFile) bool { return name == "" || f.Name == name })
 	r.edition++
 }
 
 func (r *runs) handle(p *ui.Page, e ui.Event) {
-	if r.given == nil {
-		r.given = map[string]string{}
-	}
 	switch e.Action {
+	case actionOpen:
+		r.open = e.Arg
+		return
 	case actionGive:
-		r.given[e.Arg] = e.Value
+		r.give(allFiles, e.Arg, e.Value)
+	case actionSet:
+		r.give(r.open, e.Arg, e.Value)
 	case actionBorrow:
-		current := currentScenario(p)
-		filled, _ := r.filled()
-		for _, name := range filled.Missing() {
-			r.given[name] = current.Get(name)
+		for _, change := range r.borrowed(p, strings.Fields(e.Arg)) {
+			r.give(allFiles, change.Field, change.Value)
 		}
 	case actionDiscard:
 		if r.discard(e.Arg); len(r.files) == 0 {
-			r.given, r.failure = nil, "" // The next files may be of another deployment.
+			r.answers, r.failure = nil, "" // The next files may be of another deployment.
 		}
+		delete(r.answers, e.Arg)
+		r.storeFiles(p)
 	}
+	r.edition++
+	r.storeAnswers(p)
 }
 
-func currentScenario(p *ui.Page) calc.Scenario {
-	s, _ := p.Scenario()
-	s, _ = p.Calculator().Resolve(s) // What it cannot fill in stays missing.
-	return s
-}
-
-// all is the runs of every file, as the files give them.
-func (r *runs) all() (all calibrate.File) {
-	for _, file := range r.files {
-		all.Runs, all.Skipped = append(all.Runs, file.Runs...), append(all.Skipped, file.Skipped...)
-	}
-	return all
-}
-
-// answers is what the reader has given. Its error is a [*calc.FieldError].
-func (r *runs) answers() (s calc.Scenario, err error) {
-	for _, name := range askable {
-		err = cmp.Or(err, s.Set(name, r.given[name]))
-	}
-	return s, err
-}
-
-func (r *runs) filled() (calibrate.File, error) {
-	all := r.all()
-	given, err := r.answers()
-	return all.Filled(given), err
+// unstated reports whether some run leaves a field empty.
+func (r *runs) unstated(field string) bool {
+	return slices.ContainsFunc(r.files, func(f resultFile) bool { return slices.Contains(f.Unstated, field) })
 }

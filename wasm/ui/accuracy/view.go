@@ -20,8 +20,9 @@ const (
 
 // View is the Accuracy view.
 type View struct {
-	runs runs
-	kept string // the calibration that was last applied in this browser
+	runs     runs
+	restored bool   // from storage, when the view first showed
+	kept     string // the calibration that was last applied in this browser
 }
 
 // Info implements [ui.View].
@@ -31,6 +32,7 @@ func (*View) Info() ui.Info {
 
 // Handle implements [ui.Handler].
 func (v *View) Handle(p *ui.Page, e ui.Event) {
+	v.runs.restore(p)
 	switch e.Action {
 	case actionFiles:
 		v.runs.read(p, e.Files, func(c calc.Calibration) { v.apply(p, c.String()) })
@@ -53,8 +55,13 @@ func (v *View) Render(p *ui.Page) g.Node {
 		figure = calibrate.E2E
 	}
 	points := predictPublished(p)
-	return widget.Workbench(v.runs.inputs(p),
-		v.applied(p), v.runs.results(p),
+	if !v.restored {
+		v.restored = true
+		v.runs.restore(p)
+	}
+	inputs, results := v.runs.render(p)
+	return widget.Workbench(inputs,
+		v.applied(p), results,
 		p.Memo("overall", nil, overall),
 		p.Memo("weak-spots", nil, weakSpots),
 		figureChooser(figure),

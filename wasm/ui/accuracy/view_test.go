@@ -135,10 +135,9 @@ func TestCalibrateFromFilesToEveryView(t *testing.T) {
 
 func TestTheDiagnosisNamesTheKindOfTime(t *testing.T) {
 	for want, change := range map[string]func(*calc.Calibration){
-		"faster than predicted (end to end). Reading weights faster, ×0.":    func(c *calc.Calibration) { c.Weights = 0.8 },
-		"slower than predicted (end to end). Prefill arithmetic slower, ×1.": func(c *calc.Calibration) { c.Compute = 1.4 },
-		"within 2.0% of the prediction (end to end). Calibrating":            func(*calc.Calibration) {},
-		"do not fit the deployment as described":                             func(c *calc.Calibration) { c.Weights, c.Attention, c.Compute = 15, 15, 15 },
+		"faster than predicted (end to end). Reading weights faster, ×0.":            func(c *calc.Calibration) { c.Weights = 0.8 },
+		"slower than predicted (end to end). Prefill arithmetic slower, ×1.":         func(c *calc.Calibration) { c.Compute = 1.4 },
+		"within 2.0% of the prediction (end to end). These runs need no calibration": func(*calc.Calibration) {},
 	} {
 		s := open(t)
 		s.Drop(actionFiles, cluster(t, change))
@@ -154,20 +153,20 @@ func TestTheDiagnosisNamesTheKindOfTime(t *testing.T) {
 
 func TestTheReaderSaysWhatRan(t *testing.T) {
 	s := open(t)
-	s.Drop(actionFiles, map[string]string{"runs.csv": "concurrency,input_tokens,output_tokens,tpot_ms\n4,512,64,9\n"})
+	s.Drop(actionFiles, map[string]string{"runs.csv": "concurrency,input_tokens,output_tokens,tpot_ms\n4,512,64,11\n"})
 	s.Type("run-tp", "two")
 	s.Wants(`"two" is not a number`)
 	for name, value := range map[string]string{"model": "qwen3-32b", "gpu": "h200-sxm", "tp": "2", "weights": "fp8", "engine": "sglang", "engine_version": "0.5.9"} {
 		s.Type("run-"+name, value)
 	}
-	s.Wants("Qwen3 32B, H200 SXM, TP 2, FP8 weights, SGLang, 4 users", "So few runs")
+	s.Wants("Qwen3 32B, H200 SXM, TP 2, FP8 weights, SGLang, 4 users", "With one set-up")
 	s.Click("Apply calibration")
-	s.Wants("This scenario has another GPU or engine")
+	s.Wants("is not applied: it is for another GPU or engine")
 	s.Click("Switch to those")
-	s.Lacks("This scenario has another GPU or engine")
+	s.Lacks("is not applied")
 
 	s.Click("runs.csv")
-	if link := s.Link(); !strings.Contains(link, "calibration=") || math.Abs(s.Metric("tpot_ms")/9-1) > 0.25 {
+	if link := s.Link(); !strings.Contains(link, "calibration=") || math.Abs(s.Metric("tpot_ms")/11-1) > 0.25 {
 		t.Errorf("the run opens %s at %v ms", link, s.Metric("tpot_ms"))
 	}
 }
@@ -180,6 +179,85 @@ func TestAFileReplacesItselfButNotANamesake(t *testing.T) {
 	s.Wants("Your runs 2 runs", "result.json (another)")
 	s.Click("Remove all")
 	s.Lacks("Your runs")
+}
+
+// fp8Result is what vLLM writes for a checkpoint that is no preset, on a cluster that runs as predicted.
+func fp8Result(t *testing.T, modelID string, s calc.Scenario) string {
+	t.Helper()
+	s.GPU, s.Weights, s.KVCache, s.Requests = "h200-sxm", "fp8", "fp8", 4*s.Concurrency
+	r, err := calc.Predict(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf(`{"backend": "openai", "model_id": %q, "completed": %d, "max_concurrency": %d, "total_input_tokens": %d, "total_output_tokens": %d,
+		"mean_ttft_ms": %g, "mean_tpot_ms": %g}`, modelID, s.Requests, s.Concurrency, 1024*s.Requests, 256*s.Requests, r.TTFTMs, r.TPOTMs)
+}
+
+func TestTheWholeScenarioIsTakenAndEachFileMayDiffer(t *testing.T) {
+	host := new(uitest.Host)
+	s := visit(t, host, "view=accuracy&model=llama-3.3-70b&gpu=h200-sxm&tp=2&weights=fp8&kv_cache=fp8&max_seqs=32")
+	s.Drop(actionFiles, map[string]string{
+		"0.json": fp8Result(t, "/models/small", calc.Scenario{Model: "llama-3.1-8b", MaxSeqs: 32, Concurrency: 8}),
+		"a.json": fp8Result(t, "/models/big", calc.Scenario{Model: "llama-3.3-70b", TP: 2, MaxSeqs: 32, Concurrency: 4}),
+		"b.json": fp8Result(t, "s3://me:secret@bucket/big?key=secret", calc.Scenario{Model: "llama-3.3-70b", TP: 2, MaxSeqs: 32, Concurrency: 64}),
+	})
+	s.Wants("a.json Edit Remove 1 run · /models/big", "s3://bucket/big", "Still needed: Model, GPU, Tensor parallel, Engine.")
+	s.Click("Use Llama 3.3 70B, H200 SXM, TP 2, FP8 weights, FP8")
+	s.Wants("within 2.0% of the prediction", "need no calibration", "hardly count: 0.json")
+
+	s.Click("Edit")
+	s.Type("file-model", "llama-3.1-8b")
+	s.Type("file-tp", "1")
+	for _, screen := range []*uitest.Screen{s, visit(t, host, "view=accuracy")} {
+		screen.Wants("set to Llama 3.1 8B, TP 1", "Llama 3.1 8B, H200 SXM, TP 1, FP8 weights", "need no calibration")
+		screen.Lacks("hardly count: 0.json")
+	}
+	if stored := fmt.Sprint(host.Storage); strings.Contains(stored, "secret") {
+		t.Errorf("storage holds %s", stored)
+	}
+	if s.Click("Remove all"); len(host.Storage) > 0 {
+		t.Errorf("storage holds %v", host.Storage)
+	}
+}
+
+func TestASecondTabAddsToTheRunsOfTheFirst(t *testing.T) {
+	host, files := new(uitest.Host), cluster(t, slowWeights)
+	first, second := visit(t, host, "view=accuracy"), visit(t, host, "view=accuracy")
+	first.Drop(actionFiles, map[string]string{"c1.json": files["c1.json"]})
+	second.Drop(actionFiles, map[string]string{"c8.json": files["c8.json"]})
+	visit(t, host, "view=accuracy").Wants("c1.json", "c8.json")
+}
+
+func TestStoredRunsOpenWhole(t *testing.T) {
+	s := visit(t, &uitest.Host{Storage: map[string]string{
+		"runs-1": `[{"name":"a.json","runs":[{"name":"a.json","scenario":{"input_tokens":500,"output_tokens":100,"concurrency":4},` +
+			`"measured":{"tpot_ms":9},"needs":["engine"],"model_id":"/mine"}],"unstated":["model","gpu","tp","engine"]}]`,
+		"runs-answers-1": `{"":{"gpu":"h100-sxm","engine":"sglang","model":"llama-3.1-8b"},"a.json":{"tp":"1"}}`,
+	}}, "view=accuracy")
+	s.Wants("/mine · set to TP 1", "500 tokens in, 100 out", "Llama 3.1 8B, H100 SXM, TP 1", "SGLang, 4 users", "9.00 ms")
+}
+
+func TestABadFitCannotBeApplied(t *testing.T) {
+	s := open(t)
+	s.Drop(actionFiles, cluster(t, func(c *calc.Calibration) { c.Weights, c.Attention, c.Compute = 15, 15, 15 }))
+	s.Click("Use H100 SXM")
+	s.Wants("do not fit the deployment as described", "Measured Predicted Calibrated")
+	s.Lacks("Apply calibration", "Export")
+}
+
+func TestACalibrationSaysWhenWhatIsBeneathItDiffers(t *testing.T) {
+	const datasheet = `{"bf16_tflops":900,"bandwidth_gbps":3000,"memory_gib":80}`
+	imported := calc.NewCalibration("h100-sxm", "vllm")
+	imported.Import = "3-00c0ffee"
+	s := visit(t, new(uitest.Host), calc.Scenario{Calibration: imported.String()}.Fragment())
+	s.Wants("is not applied: it was made on top of imported kernel timings")
+	s.Lacks("are calibrated to")
+
+	custom, _ := new(calc.Calculator).BlankCalibration(calc.Scenario{GPU: datasheet})
+	s = visit(t, new(uitest.Host), calc.Scenario{GPU: strings.Replace(datasheet, "3000", "2000", 1), Calibration: custom.String()}.Fragment())
+	s.Wants("is not applied: it was made on a custom GPU with other figures")
+	s.Click("Switch to those")
+	s.Wants("on a custom GPU are calibrated to")
 }
 
 func TestAKeptCalibrationIsOfferedButNotApplied(t *testing.T) {
