@@ -79,41 +79,6 @@ func (l *loader) load(field, name string) (string, error) {
 	return string(object), err
 }
 
-// model finds a checkpoint's folder, a preset or a config file, in that order.
-func (l *loader) model(name string) (m *model.Model, isPreset bool, err error) {
-	path := l.locate(name)
-	if inFolder := filepath.Join(path, "config.json"); exists(inFolder) {
-		path = inFolder
-	} else if m, err := model.Preset(name); err == nil || !looksLikePath(name) && !exists(path) {
-		return m, true, err
-	}
-	config, err := l.read(path, model.MaxConfigBytes)
-	if err != nil {
-		return nil, false, err
-	}
-	if m, err = model.Parse(config); err != nil {
-		return nil, false, fmt.Errorf("%s: %w", path, err)
-	}
-	// NVIDIA's checkpoints may declare their quantisation only in a second file.
-	beside := filepath.Join(filepath.Dir(path), "hf_quant_config.json")
-	if m.Activations == "" && filepath.Base(path) == "config.json" && exists(beside) {
-		m, err = l.quantised(m, beside)
-	}
-	return m, false, err
-}
-
-func (l *loader) quantised(m *model.Model, path string) (*model.Model, error) {
-	var quantisation json.RawMessage
-	if err := l.readJSON(path, &quantisation); err != nil {
-		return nil, err
-	}
-	m, err := model.Parse(fmt.Appendf(nil, `{"quantization_config": %s, %s`, quantisation, m.Config()[1:]))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
 func (l *loader) readJSON(path string, into any) error {
 	data, err := l.read(path, model.MaxConfigBytes)
 	if err != nil {

@@ -56,6 +56,7 @@ func keepsEveryToken(g model.Group) bool {
 func sumLayers(w *Worker, groups []model.Group) (l layers) {
 	for _, g := range groups {
 		n, window := float64(g.Layers), g.CachedTokens(math.MaxInt32)
+		l.fixed += n * g.FixedCacheBytes(w.KVCache)
 		if recurrent(g) {
 			l.stateBytes, l.recurrent = l.stateBytes+n*g.StateBytes(), l.recurrent+g.Layers
 		}

@@ -1,17 +1,14 @@
 package model
 
+import "cmp"
+
 // layer builds one layer of a plan.
 func (r *reader) layer(p plan, hidden int) Group {
 	var g Group
 	switch p.mixer {
 	case noBlock, mlpBlock, expertsBlock:
 	case fullBlock, slidingBlock, chunkedBlock:
-		if r.count("kv_lora_rank", 0) > 0 {
-			g.Latent = r.latent(p.mixer, hidden)
-		} else {
-			g.Attention = r.attention(p.mixer, hidden)
-			g.Attention.borrowsCache = p.borrowsCache
-		}
+		g.Attention, g.Latent = r.anyAttention(p, hidden)
 	case deltaNetBlock, mambaBlock:
 		// "linear_attention" may stand for any recurrent layer; the sizes tell which.
 		if p.mixer == mambaBlock || r.given["mamba_d_state"] != nil && r.given["linear_num_value_heads"] == nil {
@@ -31,12 +28,25 @@ func (r *reader) layer(p plan, hidden int) Group {
 		}
 	}
 	g.inputWidth, g.bypassRank = r.count("hidden_size_per_layer_input", 0), r.count("laurel_rank", 0)
+	g.ResidualStreams = r.count("hc_mult", 0)
 	norms := 2
 	if p.mixer == noBlock || p.feedForward == noBlock {
 		norms = 1
 	}
 	g.vectorParams = r.count("norms_per_layer", norms)*r.normParams(hidden) + g.mixerVectorParams()
 	return g
+}
+
+func (r *reader) anyAttention(p plan, hidden int) (*Attention, *Latent) {
+	switch {
+	case !isOff(r.given["compress_ratios"]):
+		return nil, r.compressedLatent(p)
+	case r.count("kv_lora_rank", 0) > 0:
+		return nil, r.latent(p, hidden)
+	}
+	a := r.attention(p.mixer, hidden)
+	a.borrowsCache, a.Indexer = p.borrowsCache, r.blockIndexer(p)
+	return a, nil
 }
 
 func (r *reader) normParams(hidden int) int {
@@ -83,11 +93,14 @@ func (r *reader) attention(kind block, hidden int) *Attention {
 	switch kind {
 	case slidingBlock:
 		a.Window = r.window()
+		a.Heads, a.KVHeads = r.sizeOr("swa_num_attention_heads", a.Heads), r.sizeOr("swa_num_key_value_heads", a.KVHeads)
+		a.HeadDim, a.ValueDim = r.sizeOr("swa_head_dim", a.HeadDim), r.count("swa_v_head_dim", 0)
 	case chunkedBlock:
 		a.Window, a.Chunked = r.size("attention_chunk_size", 0), true
 	default:
 		r.widenFullLayer(a)
 	}
+	a.ValueDim = cmp.Or(a.ValueDim, r.sizeOr("v_head_dim", a.HeadDim))
 	if a.Heads%a.KVHeads != 0 {
 		r.failf("num_key_value_heads (%d) does not divide num_attention_heads (%d)", a.KVHeads, a.Heads)
 	}
@@ -115,8 +128,8 @@ func (r *reader) widenFullLayer(a *Attention) {
 	}
 }
 
-func (r *reader) latent(kind block, hidden int) *Latent {
-	if kind != fullBlock {
+func (r *reader) latent(p plan, hidden int) *Latent {
+	if p.mixer != fullBlock {
 		r.failf("the config has latent attention with a window, which Ridgepoint cannot model")
 	}
 	r.pass("num_key_value_heads", "head_dim", "use_mla")
@@ -128,12 +141,7 @@ func (r *reader) latent(kind block, hidden int) *Latent {
 		RopeDim: r.size("qk_rope_head_dim", 0),
 	}
 	l.VDim = r.size("v_head_dim", hidden/l.Heads)
-	if l.IndexTopK = r.count("index_topk", 0); l.IndexTopK > 0 {
-		l.IndexHeads, l.IndexDim = r.size("index_n_heads", 0), r.size("index_head_dim", 0)
-		if kinds := shortestPeriod(items(r.given, "indexer_types")); len(kinds) == 1 && kinds[0] == "full" {
-			r.pass("indexer_types") // every layer has its own, as assumed
-		}
-	}
+	l.Gated, l.Indexer = r.flag("mla_use_output_gate", false), r.tokenIndexer(p)
 	return l
 }
 

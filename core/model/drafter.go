@@ -2,7 +2,7 @@ package model
 
 import (
 	"cmp"
-	"slices"
+	"math/bits"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 )
@@ -20,11 +20,11 @@ const (
 // own, or nil if it has none. One pass of it drafts one token. It uses the
 // embedding and the output projection of m, so its weights count neither.
 func (m *Model) MTP() *Model {
-	if m.MTPLayers == 0 {
+	if m.prediction == nil {
 		return nil
 	}
 	d := m.drafter(" MTP", m.prediction)
-	d.sharesHead = true
+	d.sharesHead, d.headStorage = true, m.headStorage
 	return d
 }
 
@@ -34,7 +34,6 @@ func (m *Model) EAGLE() *Model {
 	layer := Group{
 		Attention:    m.eagleAttention(),
 		MLP:          &MLP{Width: eagleExpansion * m.Hidden, Gated: true},
-		Unquantised:  ^Module(0),
 		draftStates:  eagleStates,
 		vectorParams: 3 * m.Hidden,
 	}
@@ -45,7 +44,7 @@ func (m *Model) EAGLE() *Model {
 	}
 	d := m.drafter(" EAGLE-3", []Group{layer})
 	d.Vocab = min(m.Vocab, eagleVocab)
-	d.Weights, d.Activations, d.storedBytes = gpu.BF16, "", gpu.BF16.StoredBytes()
+	d.Weights, d.Activations, d.schemes = gpu.BF16, "", []scheme{unquantised}
 	return d
 }
 
@@ -54,15 +53,15 @@ func (m *Model) eagleAttention() *Attention {
 	heads := 0
 	for _, g := range m.Groups {
 		if a := g.Attention; a != nil {
-			return &Attention{Heads: a.Heads, KVHeads: a.KVHeads, HeadDim: a.HeadDim, readsEmbedding: true}
+			return &Attention{Heads: a.Heads, KVHeads: a.KVHeads, HeadDim: a.HeadDim, ValueDim: a.HeadDim, readsEmbedding: true}
 		}
 		if g.Latent != nil {
 			heads = g.Latent.Heads
 		}
 	}
 	heads = cmp.Or(heads, ceilDiv(m.Hidden, eagleHeadDim))
-	a := &Attention{Heads: heads, KVHeads: heads, HeadDim: eagleHeadDim, readsEmbedding: true}
-	if heads%eagleKVHeads == 0 {
+	a := &Attention{Heads: heads, KVHeads: 1, HeadDim: eagleHeadDim, ValueDim: eagleHeadDim, readsEmbedding: true}
+	if heads >= eagleKVHeads && bits.OnesCount(uint(heads)) == 1 { // so any split of the heads suits them
 		a.KVHeads = eagleKVHeads
 	}
 	return a
@@ -72,30 +71,26 @@ func (m *Model) drafter(suffix string, layers []Group) *Model {
 	d := &Model{
 		Name: m.Name + suffix, Type: m.Type, Hidden: m.Hidden, Vocab: m.Vocab, ContextTokens: m.ContextTokens,
 		Weights: m.Weights, Activations: m.Activations, KVCache: m.KVCache,
-		storedBytes: m.storedBytes, outerParams: m.Hidden, sharesEmbedding: true,
+		schemes: m.schemes, outerParams: m.Hidden, sharesEmbedding: true,
 	}
 	d.Groups, d.layout = group(layers)
 	return d
 }
 
-// predictionLayers builds one multi-token-prediction module: the model's last
-// attention and its last feed-forward part, behind a projection that joins a
-// token's embedding to the state before it.
-func predictionLayers(layers []Group, hidden int) []Group {
-	last := func(has func(Group) bool) int {
-		for i, g := range slices.Backward(layers) {
-			if has(g) {
-				return i
-			}
-		}
-		return len(layers) - 1
+// predictionLayer builds one multi-token-prediction module: attention and the
+// model's last feed-forward part, behind a projection that joins a token's
+// embedding to the state before it. Some families make it light, with a window
+// and a dense MLP.
+func (r *reader) predictionLayer(plans []plan, hidden int) Group {
+	p := plan{mixer: fullBlock}
+	for _, earlier := range plans {
+		p.feedForward = cmp.Or(earlier.feedForward, p.feedForward)
 	}
-	mixer := last(func(g Group) bool { return g.Attention != nil || g.Latent != nil })
-	feedForward := last(func(g Group) bool { return g.MLP != nil || g.Experts != nil })
-	g := layers[mixer]
-	g.MLP, g.Experts = layers[feedForward].MLP, layers[feedForward].Experts
-	g.Unquantised = g.Unquantised&MixerModule | layers[feedForward].Unquantised&^MixerModule
+	if r.flag("light_mtp", false) {
+		p = plan{mixer: slidingBlock, feedForward: mlpBlock}
+	}
+	g := r.layer(p, hidden)
 	g.draftStates = 2
 	g.vectorParams += 2 * hidden
-	return []Group{g}
+	return g
 }

@@ -31,7 +31,7 @@ func checkRoundTrip(t *testing.T, m *Model) {
 	if err != nil {
 		t.Fatalf("%s: %v", m.Config(), err)
 	}
-	if diff := cmp.Diff(m, again, cmp.AllowUnexported(Model{}, Group{}, Attention{}, DeltaNet{}, MLP{}, Experts{})); diff != "" {
+	if diff := cmp.Diff(m, again, cmp.AllowUnexported(Model{}, scheme{}, Group{}, Attention{}, DeltaNet{}, MLP{}, Experts{})); diff != "" {
 		t.Errorf("%s parses to another model (-want +got):\n%s", m.Config(), diff)
 	}
 }

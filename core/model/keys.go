@@ -46,6 +46,10 @@ var keys = []key{
 	{"sliding_window_pattern", "", maxLayers, "_sliding_window_pattern global_attn_every_n_layers layer_switch"},
 	{"global_head_dim", "Head size in full layers", maxHeads, ""},
 	{"num_global_key_value_heads", "KV heads in full layers", maxHeads, ""},
+	{"swa_num_attention_heads", "Heads in sliding layers", maxHeads, "num_sliding_attention_heads"},
+	{"swa_num_key_value_heads", "KV heads in sliding layers", maxHeads, ""},
+	{"swa_head_dim", "", maxHeads, ""},
+	{"swa_v_head_dim", "", maxHeads, ""},
 	{"num_kv_shared_layers", "Layers without a cache", maxLayers, ""},
 	{"hidden_size_per_layer_input", "Layer embedding size", maxHeads, ""},
 	{"vocab_size_per_layer_input", "", maxVocab, ""},
@@ -55,7 +59,7 @@ var keys = []key{
 	{"moe_intermediate_size", "Expert width", maxWidth, "expert_intermediate_size expert_ffn_hidden_size"},
 	{"moe_latent_size", "Expert input size", maxHidden, "routed_expert_hidden_size"},
 	{"n_shared_experts", "Shared experts", maxFactor, "num_shared_experts num_shared_expert moe_num_shared_experts"},
-	{"shared_expert_intermediate_size", "Shared expert width", maxWidth, "shared_intermediate_size moe_shared_expert_intermediate_size share_expert_dim"},
+	{"shared_expert_intermediate_size", "Shared expert width", maxWidth, "shared_intermediate_size moe_shared_expert_intermediate_size share_expert_dim share_expert_dims"},
 	{"first_k_dense_replace", "Leading dense layers", maxLayers, "num_dense_layers moe_layer_start_index"},
 	{"expert_layer_period", "", maxLayers, "decoder_sparse_step interleave_moe_layer_step moe_layer_interval"},
 
@@ -64,9 +68,15 @@ var keys = []key{
 	{"qk_nope_head_dim", "Head size without position", maxHeads, ""},
 	{"qk_rope_head_dim", "Rotary head size", maxHeads, ""},
 	{"v_head_dim", "Value head size", maxHeads, ""},
-	{"index_n_heads", "Indexer heads", maxHeads, ""},
-	{"index_head_dim", "Indexer head size", maxHeads, ""},
+	{"index_n_heads", "Indexer heads", maxHeads, "sparse_num_index_heads"},
+	{"index_head_dim", "Indexer head size", maxHeads, "sparse_index_dim"},
 	{"index_topk", "Tokens attended to", maxTokens, ""},
+	{"indexer_types", "", 0, "index_topk_pattern"},
+	{"sparse_topk_blocks", "Blocks attended to", maxHeads, ""},
+	{"sparse_block_size", "", maxHeads, ""},
+	{"o_groups", "Output groups", maxHeads, ""},
+	{"o_lora_rank", "Output rank", maxHidden, ""},
+	{"hc_mult", "", maxFactor, ""},
 
 	{"attn_layer_period", "", maxLayers, "full_attention_interval"},
 	{"attn_layer_indices", "", maxLayers, "full_attn_idxs"},
@@ -92,6 +102,7 @@ var keys = []key{
 	{"partial_rotary_factor", "", 0, "rotary_pct rope_pct"},
 	{"tie_word_embeddings", "", 0, "tie_embedding tie_embeddings tied_embeddings"},
 	{"qkv_bias", "", 0, "use_qkv_bias add_qkv_bias"},
+	{"attn_output_gate", "", 0, "attention_output_gate"},
 	{"use_bias", "", 0, "bias add_bias_linear"},
 	{"use_qk_norm", "", 0, "qk_norm qk_layernorm qk_ln"},
 }
@@ -111,12 +122,9 @@ var unmodelled = []struct{ key, design string }{
 	{"add_cross_attention", "cross-attention"},
 	{"cross_attention_layers", "cross-attention"},
 	{"use_cla", "a KV cache shared between layers"},
-	{"compress_ratios", "compressed sparse attention"},
 	{"linear_attn_config", "linear attention of its own design"},
 	{"layer_group_size", "lightning attention"},
-	{"hybrid_layer_pattern", "attention heads that differ by layer"},
 	{"num_attention_heads_per_layer", "attention heads that differ by layer"},
-	{"attention_other_setting", "attention heads that differ by layer"},
 	{"zero_expert_num", "experts that compute nothing"},
 	{"blocksparse_block_size", "block-sparse attention"},
 }
@@ -138,7 +146,11 @@ var (
 		shared_moe_mode swiglu_limit temperature top_k top_p topk_group topk_method torchscript
 		typical_p use_associative_scan use_bfloat16 use_cache use_dynamic_ntk use_embedding_sharing
 		use_flash_attn use_gated_activation use_grouped_topk use_logn_attn use_mamba_kernels
-		use_mixed_mlp_moe use_pos_enc vocab_size_per_layer_input`)
+		use_mixed_mlp_moe use_pos_enc vocab_size_per_layer_input
+		activation_situ_beta activation_situ_linear_beta att_impl_type attention_projection_layout attn_res_block_size
+		hc_sinkhorn_iters moe_every_n_layer moe_layer_offset num_hash_layers output_gate_type sparse_disable_index_value
+		sparse_local_block sparse_score_type swiglu_alpha swiglu_limits swiglu_limits_shared use_head_wise_attn_gate
+		use_moe yarn_only_types`)
 	harmlessEndings = strings.Fields(`_act _bias _fn _id _index _strategy _version`)
 	harmlessParts   = strings.Fields(`
 		_dt_ _eps _log_ _token_ alibi attn_temperature beam checkpointing drop fp32 fusion

@@ -20,10 +20,10 @@ const (
 	expertsBlock
 )
 
-// blockNames holds the spellings of layer_types and hybrid_override_pattern.
+// blockNames holds the spellings of layer_types and the patterns like it.
 var blockNames = map[string]block{
-	"full_attention": fullBlock, "attention": fullBlock, "deepseek_sparse_attention": fullBlock, "*": fullBlock, "G": fullBlock,
-	"sliding_attention": slidingBlock, "L": slidingBlock,
+	"full_attention": fullBlock, "attention": fullBlock, "deepseek_sparse_attention": fullBlock, "*": fullBlock, "G": fullBlock, "0": fullBlock,
+	"sliding_attention": slidingBlock, "L": slidingBlock, "1": slidingBlock,
 	"chunked_attention": chunkedBlock,
 	"linear_attention":  deltaNetBlock,
 	"mamba":             mambaBlock, "M": mambaBlock,
@@ -36,22 +36,31 @@ var blockNames = map[string]block{
 type plan struct {
 	mixer, feedForward block
 	borrowsCache       bool
+
+	dense, sharesIndex bool // in a model with sparse attention
+	ratio              int  // of compressed attention
 }
 
-// layers returns every layer in order, each as a group of one.
-func (r *reader) layers(hidden int) []Group {
+// layers returns the model's count layers in order, each as a group of one, and
+// after them the prediction layer if it is asked for.
+func (r *reader) layers(hidden int, predicts bool) (layers []Group, count int) {
 	if r.given["block_configs"] != nil {
-		return r.searchedLayers(hidden)
+		layers = r.searchedLayers(hidden)
+		return layers, len(layers)
 	}
-	var layers []Group
+	plans := r.plans()
+	r.planSparsity(plans)
 	built := map[plan]Group{}
-	for _, p := range r.plans() {
+	for _, p := range plans {
 		if _, ok := built[p]; !ok {
 			built[p] = r.layer(p, hidden)
 		}
 		layers = append(layers, built[p])
 	}
-	return layers
+	if predicts {
+		layers = append(layers, r.predictionLayer(plans, hidden))
+	}
+	return layers, len(plans)
 }
 
 func (r *reader) plans() []plan {
@@ -75,9 +84,9 @@ func (r *reader) plans() []plan {
 			plans = append(plans, plan{mixer: mixer})
 		case sideBySide:
 			r.notef("Each layer runs Mamba beside attention, and is counted as two layers.")
-			plans = append(plans, plan{mixer: mambaBlock}, plan{mixer, feedForwards[i], false})
+			plans = append(plans, plan{mixer: mambaBlock}, plan{mixer: mixer, feedForward: feedForwards[i]})
 		default:
-			plans = append(plans, plan{mixer, feedForwards[i], i >= count-borrowing})
+			plans = append(plans, plan{mixer: mixer, feedForward: feedForwards[i], borrowsCache: i >= count-borrowing})
 		}
 	}
 	return plans
@@ -97,9 +106,9 @@ func (r *reader) named(name string, layers int) (blocks []block) {
 
 // mixers says how each layer mixes tokens. A list wins over any rule.
 func (r *reader) mixers(layers int) []block {
-	for _, name := range []string{"layer_types", "hybrid_override_pattern"} {
+	for _, name := range []string{"layer_types", "hybrid_override_pattern", "hybrid_layer_pattern"} {
 		if listed := r.named(name, layers); listed != nil {
-			r.pass("hybrid_override_pattern", "sliding_window_pattern", "attn_layer_period", "attn_layer_offset",
+			r.pass("hybrid_override_pattern", "hybrid_layer_pattern", "sliding_window_pattern", "attn_layer_period", "attn_layer_offset",
 				"attn_layer_indices", "sliding_window", "use_sliding_window", "attention_chunk_size")
 			return listed
 		}

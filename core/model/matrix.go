@@ -12,7 +12,7 @@ const (
 	SharedModule                     // shared experts
 	ExpertsModule                    // routed experts
 	RouterModule                     // never quantised
-	HeadModule                       // the output projection; never quantised
+	HeadModule                       // the output projection
 	DraftModule                      // a drafter's projection of its target's hidden states; never quantised
 )
 
@@ -30,6 +30,7 @@ type Matrix struct {
 	// runs it as a GEMM; decode folds it into the query and the output.
 	Absorbed bool
 
+	slot   slot
 	biases int // of one copy
 }
 
@@ -46,42 +47,24 @@ func (x Matrix) biased(on bool) Matrix {
 // Matrices lists the matrices of one layer of g, which may be a [Group.Share],
 // in the order that they run, fused as engines fuse them.
 func (m *Model) Matrices(g Group, weights gpu.Precision) []Matrix {
-	list := append(g.mixerMatrices(m.Hidden), g.feedForwardMatrices(m.Hidden)...)
-	list = append(list, g.sideMatrices(m.Hidden)...)
+	list := g.matrices(m.Hidden)
 	for i, x := range list {
-		list[i] = m.stored(x, weights, g.Unquantised)
+		list[i] = m.stored(x, weights, g.storage[x.slot])
 	}
 	return list
 }
 
 // Head is one GPU's share of the output projection.
 func (m *Model) Head(p Parallel, weights gpu.Precision) Matrix {
-	return m.stored(matrix("Output projection", HeadModule, m.Hidden, ceilDiv(m.Vocab, p.orOnes().TP)), weights, 0)
+	return m.stored(matrix("Output projection", HeadModule, headSlot, m.Hidden, ceilDiv(m.Vocab, p.orOnes().TP)), weights, m.headStorage)
 }
 
-// stored sets the precision and size of x when the model is served in weights.
-func (m *Model) stored(x Matrix, weights gpu.Precision, unquantised Module) Matrix {
-	x.Precision = weights
-	if x.Module&(unquantised|RouterModule|HeadModule|DraftModule) != 0 {
-		x.Precision = unquantisedPrecision(weights)
-	}
-	perWeight := x.Precision.StoredBytes()
-	if x.Precision == m.Weights {
-		perWeight = m.storedBytes
-	}
-	x.Bytes = float64(x.In*x.Out)*perWeight + float64(x.biases)*unquantisedPrecision(weights).ValueBytes()
-	return x
+func matrix(name string, module Module, s slot, in, out int) Matrix {
+	return Matrix{Name: name, Module: module, slot: s, In: in, Out: out, Copies: 1}
 }
 
-func unquantisedPrecision(weights gpu.Precision) gpu.Precision {
-	if weights == gpu.FP32 {
-		return gpu.FP32
-	}
-	return gpu.BF16
-}
-
-func matrix(name string, module Module, in, out int) Matrix {
-	return Matrix{Name: name, Module: module, In: in, Out: out, Copies: 1}
+func (g Group) matrices(hidden int) []Matrix {
+	return append(append(g.mixerMatrices(hidden), g.feedForwardMatrices(hidden)...), g.sideMatrices(hidden)...)
 }
 
 func (g Group) mixerMatrices(hidden int) []Matrix {
@@ -99,74 +82,85 @@ func (g Group) mixerMatrices(hidden int) []Matrix {
 }
 
 func (a *Attention) matrices(hidden int) []Matrix {
-	projected := a.Heads + 2*a.KVHeads
+	projected := a.Heads * a.HeadDim
 	if a.Gated {
-		projected += a.Heads
+		projected += a.Heads * a.ValueDim
 	}
-	if a.borrowsCache {
-		projected -= 2 * a.KVHeads
-	} else if a.keyIsValue {
-		projected -= a.KVHeads
+	if !a.borrowsCache {
+		projected += a.KVHeads * a.HeadDim
+	}
+	if !a.borrowsCache && !a.keyIsValue {
+		projected += a.KVHeads * a.ValueDim
 	}
 	input := hidden
 	if a.readsEmbedding {
 		input += hidden
 	}
-	return []Matrix{
-		matrix("QKV projection", MixerModule, input, projected*a.HeadDim).biased(a.inputBias),
-		matrix("Attention output", MixerModule, a.Heads*a.HeadDim, hidden).biased(a.outputBias),
+	list := []Matrix{matrix("QKV projection", MixerModule, attentionIn, input, projected).biased(a.inputBias)}
+	if a.IndexHeads > 0 {
+		list = append(list, matrix("Indexer query and key", MixerModule, attentionIndex, hidden, (a.IndexHeads+1)*a.IndexDim))
 	}
+	return append(list, matrix("Attention output", MixerModule, attentionOut, a.Heads*a.ValueDim, hidden).biased(a.outputBias))
 }
 
 func (l *Latent) matrices(hidden int) []Matrix {
+	if l.Compressed != nil {
+		return l.compressedMatrices(hidden)
+	}
 	queryInput := hidden
 	if l.QRank > 0 {
 		queryInput = l.QRank
 	}
-	expansion := matrix("KV expansion", MixerModule, l.KVRank, l.Heads*(l.NopeDim+l.VDim))
+	expansion := matrix("KV expansion", MixerModule, attentionExpand, l.KVRank, l.Heads*(l.NopeDim+l.VDim))
 	expansion.Absorbed = true
 	list := []Matrix{
-		matrix("Latent compression", MixerModule, hidden, l.QRank+l.KVRank+l.RopeDim),
-		matrix("Query projection", MixerModule, queryInput, l.Heads*(l.NopeDim+l.RopeDim)),
+		matrix("Latent compression", MixerModule, attentionCompress, hidden, l.QRank+l.KVRank+l.RopeDim),
+		matrix("Query projection", MixerModule, attentionIn, queryInput, l.Heads*(l.NopeDim+l.RopeDim)),
 		expansion,
 	}
 	if l.IndexHeads > 0 {
 		list = append(list,
-			matrix("Indexer query", MixerModule, queryInput, l.IndexHeads*l.IndexDim),
-			matrix("Indexer key", MixerModule, hidden, l.IndexDim+l.IndexHeads))
+			matrix("Indexer query", MixerModule, attentionIndex, queryInput, l.IndexHeads*l.IndexDim),
+			matrix("Indexer key", MixerModule, attentionIndex, hidden, l.IndexDim+l.IndexHeads))
 	}
-	return append(list, matrix("Attention output", MixerModule, l.Heads*l.VDim, hidden))
+	if l.Gated {
+		list = append(list, matrix("Attention gate", MixerModule, attentionIn, hidden, l.Heads*l.VDim))
+	}
+	return append(list, matrix("Attention output", MixerModule, attentionOut, l.Heads*l.VDim, hidden))
 }
 
 func (d *DeltaNet) matrices(hidden int) []Matrix {
-	values := d.ValueHeads * d.ValueDim
+	values, in, out := d.ValueHeads*d.ValueDim, recurrentIn, recurrentOut
+	if d.decayRank > 0 { // Kimi's checkpoints name it as they name attention
+		in, out = attentionIn, attentionOut
+	}
 	list := []Matrix{
-		matrix("DeltaNet input", MixerModule, hidden, d.convChannels()+values),
-		matrix("DeltaNet gates", MixerModule, hidden, 2*d.ValueHeads),
+		matrix("DeltaNet input", MixerModule, in, hidden, d.convChannels()+values),
+		matrix("DeltaNet gates", MixerModule, plainSlot, hidden, 2*d.ValueHeads),
 	}
 	if d.decayRank > 0 {
 		list[1].Out = d.ValueHeads + d.decayRank + d.gateRank
-		list = append(list, matrix("DeltaNet decay", MixerModule, d.decayRank, values))
+		list = append(list, matrix("DeltaNet decay", MixerModule, in, d.decayRank, values))
 	}
 	if d.gateRank > 0 {
 		list[0].Out -= values
-		list = append(list, matrix("DeltaNet output gate", MixerModule, d.gateRank, values))
+		list = append(list, matrix("DeltaNet output gate", MixerModule, in, d.gateRank, values))
 	}
-	return append(list, matrix("DeltaNet output", MixerModule, values, hidden))
+	return append(list, matrix("DeltaNet output", MixerModule, out, values, hidden))
 }
 
 func (d *DeltaNet) convChannels() int { return 2*d.KeyHeads*d.KeyDim + d.ValueHeads*d.ValueDim }
 
 func (s *Mamba) matrices(hidden int) []Matrix {
 	inner := s.Heads * s.HeadDim
-	output := matrix("Mamba output", MixerModule, inner, hidden)
+	output := matrix("Mamba output", MixerModule, recurrentOut, inner, hidden)
 	if s.StepRank == 0 {
-		return []Matrix{matrix("Mamba input", MixerModule, hidden, inner+s.convChannels()+s.Heads), output}
+		return []Matrix{matrix("Mamba input", MixerModule, recurrentIn, hidden, inner+s.convChannels()+s.Heads), output}
 	}
 	return []Matrix{
-		matrix("Mamba input", MixerModule, hidden, 2*inner),
-		matrix("Mamba selection", MixerModule, inner, s.StepRank+2*s.StateDim),
-		matrix("Mamba time step", MixerModule, s.StepRank, inner),
+		matrix("Mamba input", MixerModule, recurrentIn, hidden, 2*inner),
+		matrix("Mamba selection", MixerModule, recurrentIn, inner, s.StepRank+2*s.StateDim),
+		matrix("Mamba time step", MixerModule, recurrentIn, s.StepRank, inner),
 		output,
 	}
 }
@@ -181,46 +175,53 @@ func (s *Mamba) convChannels() int {
 func (g Group) feedForwardMatrices(hidden int) []Matrix {
 	e := g.Experts
 	if e == nil {
-		return g.MLP.matrices("MLP", MLPModule, hidden)
+		return g.MLP.matrices("MLP", MLPModule, mlpUp, hidden)
 	}
-	list := g.MLP.matrices("Shared expert", SharedModule, hidden)
-	list = append(list, matrix("Router", RouterModule, hidden, e.Count))
-	routed := (&MLP{e.Width, e.Gated, e.bias}).matrices("Experts", ExpertsModule, e.Hidden)
+	list := g.MLP.matrices("Shared expert", SharedModule, sharedUp, hidden)
+	list = append(list, matrix("Router", RouterModule, plainSlot, hidden, e.Count))
+	routed := (&MLP{e.Width, e.Gated, e.bias}).matrices("Experts", ExpertsModule, expertsUp, e.Hidden)
 	for i := range routed {
 		routed[i].Copies = e.Local
 	}
 	if e.Hidden == hidden {
 		return append(list, routed...)
 	}
-	list = append(list, matrix("Into expert space", SharedModule, hidden, e.Hidden))
+	list = append(list, matrix("Into expert space", SharedModule, expertSpace, hidden, e.Hidden))
 	list = append(list, routed...)
-	return append(list, matrix("Out of expert space", SharedModule, e.Hidden, hidden))
+	return append(list, matrix("Out of expert space", SharedModule, expertSpace, e.Hidden, hidden))
 }
 
 // sideMatrices are whole on every GPU: the narrow branches of the small Gemmas,
-// and a drafter's input. The first includes this layer's part of a projection that runs once for all.
+// the mixing of residual streams and a drafter's input. The first includes this
+// layer's part of a projection that runs once for all.
 func (g Group) sideMatrices(hidden int) (list []Matrix) {
 	if g.inputWidth > 0 {
 		list = append(list,
-			matrix("Layer embedding gate", MLPModule, hidden, 2*g.inputWidth),
-			matrix("Layer embedding output", MLPModule, g.inputWidth, hidden))
+			matrix("Layer embedding gate", MLPModule, mlpUp, hidden, 2*g.inputWidth),
+			matrix("Layer embedding output", MLPModule, mlpDown, g.inputWidth, hidden))
 	}
 	if g.bypassRank > 0 {
-		list = append(list, (&MLP{Width: g.bypassRank}).matrices("Bypass", MLPModule, hidden)...)
+		list = append(list, (&MLP{Width: g.bypassRank}).matrices("Bypass", MLPModule, mlpUp, hidden)...)
+	}
+	if streams := g.ResidualStreams; streams > 0 {
+		// Before each block: how much it reads of each stream, writes to it, and passes between them.
+		mixing := matrix("Residual mixing", RouterModule, plainSlot, streams*hidden, streams*(streams+2))
+		list = append(list, mixing, mixing)
 	}
 	if g.draftStates > 0 {
-		list = append(list, matrix("Drafter input", DraftModule, g.draftStates*hidden, hidden))
+		list = append(list, matrix("Drafter input", DraftModule, plainSlot, g.draftStates*hidden, hidden))
 	}
 	return list
 }
 
-func (f *MLP) matrices(name string, module Module, hidden int) []Matrix {
+// matrices gives the way down the slot after upSlot.
+func (f *MLP) matrices(name string, module Module, upSlot slot, hidden int) []Matrix {
 	if f == nil {
 		return nil
 	}
-	up := matrix(name+" up", module, hidden, f.Width)
+	up := matrix(name+" up", module, upSlot, hidden, f.Width)
 	if f.Gated {
-		up = matrix(name+" gate and up", module, hidden, 2*f.Width)
+		up = matrix(name+" gate and up", module, upSlot, hidden, 2*f.Width)
 	}
-	return []Matrix{up.biased(f.bias), matrix(name+" down", module, f.Width, hidden).biased(f.bias)}
+	return []Matrix{up.biased(f.bias), matrix(name+" down", module, upSlot+1, f.Width, hidden).biased(f.bias)}
 }

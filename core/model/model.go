@@ -17,7 +17,7 @@ type Model struct {
 	VisionParams   int     // held in memory, and no part of TotalParams
 	MTPLayers      int     // multi-token-prediction layers in the checkpoint; see [Model.MTP]
 
-	// Weights is the checkpoint's precision. See [Model.ServedWeights].
+	// Weights is the precision of most of what the checkpoint quantises. See [Model.ServedWeights].
 	Weights     gpu.Precision
 	Activations Activations
 	// KVCache is the cache precision that engines take from the checkpoint unless told otherwise.
@@ -26,12 +26,13 @@ type Model struct {
 	// Notes say what was assumed, and what the config holds that is not modelled.
 	Notes []string
 
-	layout       []int   // each layer's index in Groups
-	outerParams  int     // the final norm, learned positions and the like
-	layerInputs  int     // the table of embeddings that each layer has of its own
-	rotaryValues int     // the engine's tables of sines and cosines
-	storedBytes  float64 // of one weight in the checkpoint's precision, with its scales
-	config       object  // the keys that were read
+	layout       []int    // each layer's index in Groups
+	outerParams  int      // the final norm, learned positions and the like
+	layerInputs  int      // the table of embeddings that each layer has of its own
+	rotaryValues int      // the engine's tables of sines and cosines
+	schemes      []scheme // those of the checkpoint, the one of Weights first
+	headStorage  storage
+	config       object // the keys that were read
 	dimensions   []Dimension
 	prediction   []Group // the layers of one multi-token-prediction module
 
@@ -83,9 +84,11 @@ type Group struct {
 	MLP     *MLP // beside Experts, this is the shared experts
 	Experts *Experts
 
-	// Unquantised lists the modules that the checkpoint keeps in 16 bits.
-	Unquantised Module
+	// ResidualStreams is the width of a hyper-connected residual, in hidden
+	// states. 0 means a plain one.
+	ResidualStreams int
 
+	storage      [slotCount]storage
 	vectorParams int // a layer's norms and convolution taps
 	inputWidth   int // of the layer's own embedding of a token
 	bypassRank   int // of a low-rank branch beside the residual
@@ -94,7 +97,9 @@ type Group struct {
 
 // Attention is multi-head or grouped-query attention.
 type Attention struct {
-	Heads, KVHeads, HeadDim int
+	Heads, KVHeads    int
+	HeadDim, ValueDim int // of a query or key, and of a value
+	Indexer
 
 	Window  int  // tokens that a query sees; 0 means all
 	Chunked bool // the window is a fixed chunk of the sequence and does not slide
@@ -117,9 +122,11 @@ type Latent struct {
 	KVRank                 int
 	NopeDim, RopeDim, VDim int // of one head
 
-	// The indexer of sparse attention scores every cached token and lets a
-	// query attend to the best IndexTopK. All three are 0 without one.
-	IndexHeads, IndexDim, IndexTopK int
+	Gated bool // a projection of the input gates the output
+	Indexer
+
+	// Compressed is set where entries are used as they are cached, with no expansion.
+	Compressed *Compressed
 }
 
 // DeltaNet is gated linear attention, with a fixed state in place of a cache.

@@ -9,17 +9,17 @@ import (
 type object = map[string]any
 
 // settings reads the embedded tables' short form of an object: key=value pairs
-// apart by spaces, with | between a list's items and a dot for one level of nesting.
+// apart by spaces, with | between a list's items and dots for nesting.
 func settings(text string) object {
 	all := object{}
 	for pair := range strings.FieldsSeq(text) {
 		key, value, _ := strings.Cut(pair, "=")
 		into := all
-		if outer, inner, nested := strings.Cut(key, "."); nested {
-			if all[outer] == nil {
-				all[outer] = object{}
+		for outer, inner, nested := strings.Cut(key, "."); nested; outer, inner, nested = strings.Cut(key, ".") {
+			if into[outer] == nil {
+				into[outer] = object{}
 			}
-			into, key = child(all, outer), inner
+			into, key = child(into, outer), inner
 		}
 		into[key] = settingValue(value)
 	}
@@ -72,6 +72,16 @@ func word(o object, keys ...string) string {
 func items(o object, keys ...string) []any {
 	list, _ := first(o, keys...).([]any)
 	return list
+}
+
+// texts returns the strings in a list.
+func texts(list []any) (all []string) {
+	for _, item := range list {
+		if text, ok := item.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
 }
 
 // asNumber reads a number, which may be written as a string.

@@ -2,30 +2,10 @@ package model
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/ridgepoint/ridgepoint/internal/jsontext"
 )
-
-// Parse reads a Hugging Face config.json. What it has to assume or leave out is
-// in the model's Notes; a design that it cannot size is an error that names it.
-func Parse(config []byte) (*Model, error) {
-	if len(config) > MaxConfigBytes {
-		return nil, fmt.Errorf("the config is over the limit of %d MB", MaxConfigBytes>>20)
-	}
-	var document any
-	if err := jsontext.Unmarshal(config, &document); err != nil {
-		return nil, err
-	}
-	top, ok := document.(object)
-	if !ok {
-		return nil, errors.New("a config is a JSON object, with keys such as hidden_size")
-	}
-	return fromObject(top)
-}
 
 func fromObject(top object) (*Model, error) {
 	given := flatten(top)
@@ -96,16 +76,15 @@ func (r *reader) readModel(m *Model) {
 	}
 	r.pass("word_embed_proj_dim")
 
-	layers := r.layers(m.Hidden)
-	r.readQuantisation(m, layers)
-	if m.MTPLayers = r.count("num_nextn_predict_layers", 0); m.MTPLayers > 0 && len(layers) > 0 {
-		m.prediction = predictionLayers(layers, m.Hidden)
-	}
-	m.Groups, m.layout = group(layers)
+	m.VisionParams = r.visionParams(m)
+	m.MTPLayers = r.count("num_nextn_predict_layers", 0)
+	layers, count := r.layers(m.Hidden, m.MTPLayers > 0)
+	r.readQuantisation(m, layers, count)
+	m.Groups, m.layout = group(layers[:count])
+	m.prediction = append(m.prediction, layers[count:]...)
 	m.outerParams = r.normParams(m.Hidden)
 	r.readExtraEmbeddings(m)
 	r.readPositions(m)
-	m.VisionParams = r.visionParams(m)
 }
 
 // readExtraEmbeddings sizes what the small Gemmas add outside their layers.

@@ -201,6 +201,9 @@ func TestFamilyDefaultsAreUnderstood(t *testing.T) {
 		if row.Types == "nemotron_h" {
 			sizes += `"hybrid_override_pattern": "M*-", `
 		}
+		if containsAny(row.Defaults, "swa_") {
+			sizes += `"sliding_window": 8, "num_key_value_heads": 8, "num_nextn_predict_layers": 1, `
+		}
 		if row.Types == "lfm2" {
 			sizes += `"attn_layer_indices": [1], `
 		}

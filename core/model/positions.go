@@ -3,7 +3,7 @@ package model
 // readPositions sizes learned position embeddings or the engine's rotary
 // table, which for a context of millions of tokens takes gigabytes.
 func (r *reader) readPositions(m *Model) {
-	if r.flag("alibi", false) {
+	if r.flag("alibi", false) || r.flag("without_positions", false) {
 		r.pass("learned_pos_emb")
 		return
 	}

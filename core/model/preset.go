@@ -34,19 +34,27 @@ type presetRow struct {
 	Other    string `csv:"other"`
 }
 
+// A presetEntry is a preset under one of its Hugging Face ids.
+type presetEntry struct {
+	row   *presetRow
+	model func() (*Model, error)
+}
+
 type presetTable struct {
 	infos  []PresetInfo
-	byName map[string]func() (*Model, error) // by each name in lower case
+	byName map[string]presetEntry // by each name in lower case
 }
 
 var presets = sync.OnceValue(func() presetTable {
-	table := presetTable{byName: map[string]func() (*Model, error){}}
+	table := presetTable{byName: map[string]presetEntry{}}
 	for _, row := range embeddata.Rows[presetRow]("models.csv") {
 		table.infos = append(table.infos, row.PresetInfo)
-		build := sync.OnceValues(row.model)
-		for _, name := range append(strings.Fields(strings.ToLower(row.Aliases+" "+row.HuggingFaceID)), row.ID) {
-			table.byName[name] = build
-			table.byName[withoutOwner(name)] = build
+		for _, repository := range strings.Fields(row.Aliases + " " + row.HuggingFaceID) {
+			entry := presetEntry{&row, sync.OnceValues(func() (*Model, error) { return fromObject(row.config(repository)) })}
+			name := strings.ToLower(repository)
+			for _, name := range []string{name, withoutOwner(name), strings.TrimSuffix(withoutOwner(name), "-bf16"), row.ID} {
+				table.byName[name] = entry
+			}
 		}
 	}
 	return table
@@ -54,9 +62,9 @@ var presets = sync.OnceValue(func() presetTable {
 
 func withoutOwner(name string) string { return name[strings.LastIndex(name, "/")+1:] }
 
-func (row presetRow) model() (*Model, error) {
+func (row *presetRow) config(repository string) object {
 	config := settings(row.Other)
-	config["_name_or_path"], config["model_type"], config[repositoryKey] = row.Name, row.Type, row.HuggingFaceID
+	config["_name_or_path"], config["model_type"], config[repositoryKey] = row.Name, row.Type, repository
 	for name, size := range map[string]int{
 		"num_hidden_layers": row.Layers, "hidden_size": row.Hidden, "num_attention_heads": row.Heads,
 		"num_key_value_heads": row.KVHeads, "head_dim": row.HeadDim, "intermediate_size": row.MLPWidth,
@@ -66,19 +74,23 @@ func (row presetRow) model() (*Model, error) {
 			config[name] = float64(size)
 		}
 	}
-	return fromObject(config)
+	return config
 }
 
-// Presets lists the built-in models, family by family.
+// Presets lists the built-in models, family by family, the newest of each first.
 func Presets() []PresetInfo { return slices.Clone(presets().infos) }
 
 // Preset returns a built-in model by its id or its Hugging Face id, in any
-// letter case. Every call returns the same Model.
+// letter case. An id with a precision suffix, such as Qwen/Qwen3-32B-FP8, gives
+// the preset at that precision, with a note.
 func Preset(name string) (*Model, error) {
 	table := presets()
 	name = strings.TrimSpace(name)
-	if build, ok := table.byName[strings.ToLower(name)]; ok {
-		return build()
+	if entry, ok := table.byName[strings.ToLower(name)]; ok {
+		return entry.model()
+	}
+	if m, err := quantisedPreset(name); m != nil || err != nil {
+		return m, err
 	}
 	choices := make([]string, len(table.infos))
 	for i, info := range table.infos {

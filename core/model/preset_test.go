@@ -2,21 +2,27 @@ package model
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
 
+// isAssumed reports whether a model has a note on how it was read, as against how it is timed.
+func isAssumed(m *Model) bool {
+	return slices.ContainsFunc(m.Notes, func(note string) bool { return !strings.Contains(note, "is timed as") })
+}
+
 func TestPresets(t *testing.T) {
 	for _, info := range Presets() {
 		m := preset(t, info.ID)
-		if m.Name != info.Name || m.Notes != nil {
+		if m.Name != info.Name || m.Repository != info.HuggingFaceID || isAssumed(m) {
 			t.Errorf("%s is named %q, with notes %q", info.ID, m.Name, m.Notes)
 		}
 		if preset(t, " "+strings.ToUpper(info.HuggingFaceID)) != m {
 			t.Errorf("%s is not %s", info.HuggingFaceID, info.ID)
 		}
 		checkRoundTrip(t, m)
-		if same, err := m.With(nil); err != nil || same.TotalParams() != m.TotalParams() || same.Notes != nil {
+		if same, err := m.With(nil); err != nil || same.TotalParams() != m.TotalParams() || isAssumed(same) {
 			t.Errorf("%s changes when nothing is edited: %v", info.ID, err)
 		}
 	}
@@ -39,7 +45,7 @@ func TestWith(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := *edited.Groups[0].Attention; got != (Attention{Heads: 16, KVHeads: 8, HeadDim: 32}) || m.Groups[0].Attention.Heads != 8 {
+	if got := *edited.Groups[0].Attention; got != (Attention{Heads: 16, KVHeads: 8, HeadDim: 32, ValueDim: 32}) || m.Groups[0].Attention.Heads != 8 {
 		t.Errorf("got %+v", got)
 	}
 	checkRoundTrip(t, edited)
@@ -57,7 +63,7 @@ func TestStoredConfigsKeepTheirMeaning(t *testing.T) {
 		"vision_parameters":5000,"quantization_config":{"quant_method":"int4","activation_scheme":"weight-only",
 		"bits":4,"group_size":32,"sym":true,"ignore":["self_attn","dense_mlp","layers.(1).shared_experts"]}}`
 	m := parse(t, config)
-	got := fmt.Sprintln(m.Name, m.Weights, m.Activations, m.VisionParams, sketch(m), unquantisedSketch(m), m.storedBytes, m.Notes)
+	got := fmt.Sprintln(m.Name, m.Weights, m.Activations, m.VisionParams, sketch(m), unquantisedSketch(m), m.schemes[0].storedBytes(), m.Notes)
 	if want := "Toy int4 weight-only 5000 Lm Lme Lme am as a 0.5625 []\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}

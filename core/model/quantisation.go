@@ -9,19 +9,24 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 )
 
-// A scheme is one way in which a checkpoint stores and runs some of its matrices.
-type scheme struct {
-	weights     gpu.Precision // empty if it cannot be modelled
-	activations Activations
-	groupSize   int // integer weights that share a scale; 0 means a whole row
-	symmetric   bool
-	targets     []any // the modules that it applies to; nil means all
+// maxSchemes is far above what any checkpoint mixes.
+const maxSchemes = 32
+
+// A rule gives the modules that its entries name a scheme. A later rule wins.
+type rule struct {
+	scheme  scheme
+	entries []string
 }
 
-// readQuantisation sets the model's precision, and each layer's unquantised modules.
-func (r *reader) readQuantisation(m *Model, layers []Group) {
+// everyModule is the entry that stands for all usual matrices.
+const everyModule = "Linear"
+
+// readQuantisation sets the model's precisions, and how each layer's matrices
+// are stored. The prediction layer, if there is one, follows the count others.
+func (r *reader) readQuantisation(m *Model, layers []Group, count int) {
 	m.Weights, m.KVCache = r.declaredType(), gpu.BF16
-	m.storedBytes = m.Weights.StoredBytes()
+	m.schemes = []scheme{{weights: m.Weights}}
+	r.pass("expert_dtype")
 	config, ok := r.value("quantization_config").(object)
 	if len(config) == 0 {
 		if !ok && !isOff(r.given["quantization_config"]) {
@@ -29,34 +34,51 @@ func (r *reader) readQuantisation(m *Model, layers []Group) {
 		}
 		return
 	}
-	if inner := child(config, "quantization"); inner != nil {
-		config = inner
-	}
+	config = unwrapped(config)
 	kept := object{}
 	r.kept["quantization_config"] = kept
-	if !isOff(first(config, "kv_cache_scheme", "kv_cache_quant_algo")) {
-		r.notef("The checkpoint has scales for a quantised KV cache. Set kv_cache to fp8 if you serve it that way.")
-		kept["kv_cache_scheme"] = true
-		if isCacheOnly(config) {
-			return
-		}
+	if r.readCache(m, config, kept) && isCacheOnly(config) {
+		return
 	}
-	s, mixed := mainScheme(schemes(config))
-	if s.weights == "" {
+	rules := r.rules(config)
+	if slices.ContainsFunc(rules, func(r rule) bool { return r.scheme.weights == "" }) || len(rules) > maxSchemes {
 		r.failf("the quantisation %s cannot be modelled: Ridgepoint knows 8-bit and 4-bit weights; remove quantization_config and choose the nearest precision", describeMethod(config))
 		return
 	}
-	m.Weights, m.Activations, m.storedBytes = s.weights, s.activations, s.storedBytes()
+	maps.Copy(kept, r.store(m, layers, count, rules))
+	if r.unreadModule != "" { // so that the note comes with the kept config
+		kept["ignore"] = append(items(kept, "ignore"), r.unreadModule)
+	}
+}
 
-	maps.Copy(kept, s.config())
-	if mixed || config["mixed_precision"] == true {
-		r.notef("The checkpoint mixes precisions. Modules that are not %s are counted as 16-bit.", s.weights)
-		kept["mixed_precision"] = true
+// unwrapped returns the settings of hf_quant_config.json, which lie one level down.
+func unwrapped(config object) object {
+	if inner := child(config, "quantization"); inner != nil {
+		return inner
 	}
-	ignored := items(config, "ignore", "modules_to_not_convert", "ignored_layers", "exclude_modules", "exclude", "llm_int8_skip_modules")
-	if list := r.markUnquantised(layers, s.targets, ignored); len(list) > 0 {
-		kept["ignore"] = list
+	return config
+}
+
+// readCache reports whether the checkpoint has scales for a quantised cache.
+// Engines take the cache's precision unasked only from NVIDIA's ModelOpt.
+func (r *reader) readCache(m *Model, config, kept object) bool {
+	declared := first(config, "kv_cache_quant_algo", "kv_cache_scheme")
+	if isOff(declared) {
+		return false
 	}
+	format, ok := declared.(object)
+	precision := groupScheme(format, nil).weights
+	if !ok {
+		precision = methodScheme(object{"quant_algo": declared}).weights
+	}
+	byModelOpt := first(config, "quant_algo", "kv_cache_quant_algo") != nil || containsAny(word(config, "quant_method"), "modelopt")
+	if byModelOpt && (precision == gpu.FP8 || precision == gpu.NVFP4) {
+		m.KVCache, kept["kv_cache_quant_algo"] = precision, string(precision)
+	} else {
+		r.notef("The checkpoint has scales for a quantised KV cache. Set kv_cache to fp8 if you serve it that way.")
+		kept["kv_cache_scheme"] = true
+	}
+	return true
 }
 
 // isCacheOnly reports whether a config with scales for the cache describes no weights.
@@ -79,120 +101,92 @@ func (r *reader) declaredType() gpu.Precision {
 	return gpu.BF16
 }
 
-// schemes reads each tool's way of describing what it did.
-func schemes(config object) (all []scheme) {
-	if modules := child(config, "quantized_layers"); len(modules) > 0 { // NVIDIA ModelOpt, mixed
-		byAlgorithm := map[string][]any{}
-		for name := range modules {
-			algorithm := word(child(modules, name), "quant_algo")
-			byAlgorithm[algorithm] = append(byAlgorithm[algorithm], name)
-		}
-		for _, algorithm := range slices.Sorted(maps.Keys(byAlgorithm)) {
-			s := methodScheme(object{"quant_algo": algorithm})
-			s.targets = byAlgorithm[algorithm]
-			all = append(all, s)
-		}
-		return all
+// rules reads each tool's way of describing what it did.
+func (r *reader) rules(config object) []rule {
+	ignored := rule{scheme: unquantised}
+	for _, name := range []string{"ignore", "modules_to_not_convert", "ignored_layers", "exclude_modules", "exclude", "llm_int8_skip_modules"} {
+		ignored.entries = append(ignored.entries, texts(items(config, name))...)
 	}
-	if groups := child(config, "config_groups"); len(groups) > 0 { // compressed-tensors and ModelOpt
-		for _, name := range slices.Sorted(maps.Keys(groups)) {
-			all = append(all, groupScheme(child(groups, name)))
-		}
-		return all
+	modules, groups := child(config, "quantized_layers"), child(config, "config_groups")
+	switch method := word(config, "quant_method"); {
+	case (method == "fp8" || method == "mxfp8") && (len(modules) > 0 || config["moe_quant_algo"] != nil):
+		// ModelOpt over an FP8 checkpoint: what it leaves out stays FP8.
+		base := readScheme(inherit(object{}, config, "quant_method", "weight_block_size", "activation_scheme"))
+		rules := append([]rule{{base, []string{everyModule}}}, r.expertRules(base, config)...)
+		return append(rules, moduleRules(modules, nil, "")...)
+	case len(modules) > 0: // NVIDIA ModelOpt, mixed
+		return append(moduleRules(modules, nil, ""), ignored)
+	case len(groups) > 0: // compressed-tensors and ModelOpt
+		return append(groupRules(groups), ignored)
 	}
+	base := rule{readScheme(config), []string{everyModule}}
 	if global := child(config, "global_quant_config"); global != nil { // AMD Quark
-		return []scheme{groupScheme(global)}
+		base.scheme = readScheme(global)
 	}
-	return []scheme{methodScheme(config)}
+	if config["lm_head"] == true {
+		base.entries = append(base.entries, "lm_head")
+	}
+	return slices.Concat([]rule{base}, r.expertRules(base.scheme, config),
+		moduleRules(child(config, "layer_quant_config"), nil, ""), // AMD Quark
+		moduleRules(child(config, "extra_config"), config, ""),    // Intel AutoRound
+		moduleRules(child(config, "dynamic"), config, "re:"),      // GPTQModel
+		[]rule{ignored})
 }
 
-// mainScheme picks the narrowest scheme, which in a mixed checkpoint holds the
-// bulk of the weights, and joins the targets of its like.
-func mainScheme(all []scheme) (main scheme, mixed bool) {
-	main = slices.MinFunc(all, func(a, b scheme) int { return cmp.Compare(a.weights.ValueBytes(), b.weights.ValueBytes()) })
-	var targets []any
-	for _, s := range all {
-		switch {
-		case s.weights != main.weights:
-			mixed = true
-		case s.targets == nil:
-			targets = append(targets, everyModule)
-		default:
-			targets = append(targets, s.targets...)
+// expertRules reads the keys by which an FP8 checkpoint says that its routed experts are narrower.
+func (r *reader) expertRules(base scheme, config object) []rule {
+	var s scheme
+	switch {
+	case base.weights != gpu.FP8 && base.weights != gpu.FP8Block:
+		return nil
+	case config["moe_quant_algo"] != nil:
+		s = readScheme(object{"quant_algo": config["moe_quant_algo"]})
+	case containsAny(word(r.given, "expert_dtype")+word(config, "expert_dtype", "store_dtype"), "fp4"):
+		s = scheme{weights: gpu.MXFP4, activations: base.activations}
+	default:
+		return nil
+	}
+	return []rule{{s, []string{"experts"}}}
+}
+
+// groupRules puts the groups that take every module before those that name theirs.
+func groupRules(groups object) (rules []rule) {
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		group := child(groups, name)
+		if first(group, "weights", "quant_method") == nil && !isOff(first(group, "input_activations", "output_activations")) {
+			continue // it quantises activations alone
+		}
+		next := rule{readScheme(group), texts(items(group, "targets"))}
+		if next.entries == nil {
+			next.entries = []string{everyModule}
+		}
+		if slices.Contains(next.entries, everyModule) {
+			rules = slices.Insert(rules, 0, next)
+		} else {
+			rules = append(rules, next)
 		}
 	}
-	main.targets = targets
-	return main, mixed
+	return rules
 }
 
-// groupScheme reads a description of weights and of activations, each by bits and type.
-func groupScheme(group object) scheme {
-	weights, inputs := child(group, "weights", "weight"), child(group, "input_activations", "input_tensors")
-	s := scheme{
-		activations: StaticScales,
-		groupSize:   smallCount(weights["group_size"]),
-		symmetric:   weights["symmetric"] != false,
-		targets:     items(group, "targets"),
+// moduleRules reads a description for each module, whose gaps defaults fills.
+// GPTQModel marks a module that it skips with "-:".
+func moduleRules(modules, defaults object, syntax string) (rules []rule) {
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		s := unquantised
+		entry, skipped := strings.CutPrefix(strings.TrimPrefix(name, "+:"), "-:")
+		if own := child(modules, name); !skipped && own != nil {
+			s = readScheme(inherit(maps.Clone(own), defaults, "bits", "group_size", "sym"))
+		}
+		i := slices.IndexFunc(rules, func(r rule) bool { return r.scheme == s })
+		if i < 0 && len(rules) > maxSchemes {
+			break
+		} else if i < 0 {
+			i, rules = len(rules), append(rules, rule{scheme: s})
+		}
+		rules[i].entries = append(rules[i].entries, syntax+entry)
 	}
-	if inputs == nil {
-		s.activations = WeightOnly
-	} else if !isOff(first(inputs, "dynamic", "is_dynamic")) {
-		s.activations = DynamicScales
-	}
-	bits, kind := smallCount(weights["num_bits"]), word(weights, "type", "dtype")
-	switch {
-	case kind == "float" && bits == 8 && word(weights, "strategy") == "block":
-		s.weights = gpu.FP8Block
-	case kind == "float" && bits == 8, strings.HasPrefix(kind, "fp8"):
-		s.weights = gpu.FP8
-	case (kind == "float" && bits == 4 || kind == "fp4") && s.groupSize == 32:
-		s.weights = gpu.MXFP4
-	case kind == "float" && bits == 4, kind == "fp4":
-		s.weights = gpu.NVFP4
-	case kind == "int", kind == "":
-		s.weights = integerPrecision(bits)
-	}
-	return s
-}
-
-// methodScheme reads a description by the name of a method.
-func methodScheme(config object) scheme {
-	method := word(config, "quant_algo", "quant_method")
-	s := scheme{activations: WeightOnly, groupSize: smallCount(config["group_size"]), symmetric: config["sym"] == true}
-	switch {
-	case containsAny(method, "mxfp4"):
-		s.weights = gpu.MXFP4
-	case containsAny(method, "nvfp4", "modelopt_fp4"):
-		s.weights, s.activations = gpu.NVFP4, StaticScales
-	case containsAny(method, "fp8_pb", "mxfp8"), containsAny(method, "fp8") && !isOff(config["weight_block_size"]):
-		s.weights, s.activations = gpu.FP8Block, DynamicScales
-	case method == "fp8" && config["quant_algo"] != nil:
-		s.weights, s.activations = gpu.FP8, StaticScales
-	case containsAny(method, "fp8"):
-		s.weights, s.activations = gpu.FP8, DynamicScales
-	case config["load_in_4bit"] == true, containsAny(method, "w4a"):
-		s.weights, s.groupSize = gpu.INT4, cmp.Or(s.groupSize, 128)
-	case config["load_in_8bit"] == true, containsAny(method, "w8a8"):
-		s.weights, s.activations = gpu.INT8, DynamicScales
-	default:
-		s.weights = integerPrecision(smallCount(first(config, "bits", "w_bit")))
-	}
-	if stated := Activations(word(config, "activation_scheme")); slices.Contains([]Activations{WeightOnly, StaticScales, DynamicScales}, stated) {
-		s.activations = stated
-	}
-	return s
-}
-
-func integerPrecision(bits int) gpu.Precision {
-	return map[int]gpu.Precision{4: gpu.INT4, 8: gpu.INT8}[bits]
-}
-
-// smallCount reads a positive whole number, or returns 0: tools write -1 for "none".
-func smallCount(value any) int {
-	if n, _ := asNumber(value); n >= 1 && n <= maxHidden && n == float64(int(n)) {
-		return int(n)
-	}
-	return 0
+	return rules
 }
 
 func describeMethod(config object) string {
@@ -201,33 +195,4 @@ func describeMethod(config object) string {
 		return clip(method) + " with " + shown(bits) + " bits"
 	}
 	return clip(method)
-}
-
-func (s scheme) isInteger() bool { return s.weights == gpu.INT4 || s.weights == gpu.INT8 }
-
-// storedBytes is the size of one weight with its share of a 16-bit scale and,
-// unless the scheme is symmetric, of a zero point.
-func (s scheme) storedBytes() float64 {
-	if !s.isInteger() {
-		return s.weights.StoredBytes()
-	}
-	value, perGroup := s.weights.ValueBytes(), gpu.BF16.ValueBytes()
-	if s.groupSize == 0 {
-		return value
-	}
-	if !s.symmetric {
-		perGroup += value
-	}
-	return value + perGroup/float64(s.groupSize)
-}
-
-// config is the shortest quantization_config that reads as s.
-func (s scheme) config() object {
-	config := object{"quant_method": string(s.weights), "activation_scheme": string(s.activations)}
-	if s.weights == gpu.FP8Block {
-		config["quant_method"], config["weight_block_size"] = "fp8", []any{128.0, 128.0}
-	} else if s.isInteger() {
-		config["bits"], config["group_size"], config["sym"] = 8*s.weights.ValueBytes(), float64(s.groupSize), s.symmetric
-	}
-	return config
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -18,11 +19,12 @@ const maxNamed = 12
 type reader struct {
 	given, defaults object
 
-	kept       object          // the config that would give the same model
-	understood map[string]bool // given keys that were read, or known not to matter here
-	sizes      map[string]int  // every size in effect
-	notes      []string
-	err        error
+	kept         object          // the config that would give the same model
+	understood   map[string]bool // given keys that were read, or known not to matter here
+	sizes        map[string]int  // every size in effect
+	notes        []string
+	unreadModule string // the first entry of quantization_config that was not understood
+	err          error
 }
 
 func newReader(given, defaults object) *reader {
@@ -110,6 +112,12 @@ func (r *reader) size(name string, otherwise int) int {
 	return 1
 }
 
+// sizeOr reads a size that most models lack. Unlike [reader.size] it leaves
+// otherwise out of the model's dimensions.
+func (r *reader) sizeOr(name string, otherwise int) int {
+	return cmp.Or(r.count(name, 0), otherwise)
+}
+
 // ratio reads a positive number, or returns otherwise if there is none.
 func (r *reader) ratio(name string, otherwise, limit float64) float64 {
 	value := r.value(name)
@@ -175,7 +183,11 @@ func (r *reader) perLayer(name string, layers int) []string {
 	var pattern []string
 	if letters, ok := r.value(name).(string); ok {
 		pattern = strings.Split(letters[:min(len(letters), maxLayers)], "")
-	} else if list := shortestPeriod(r.list(name)); len(list) > 0 {
+	} else if list := r.list(name); len(list) > 0 {
+		if r.count("num_nextn_predict_layers", 0) > 0 { // the list may go on to the prediction layers
+			list = list[:min(len(list), layers)]
+		}
+		list = shortestPeriod(list)
 		if r.given[name] != nil {
 			r.kept[name] = list
 		}

@@ -86,7 +86,8 @@ func TestPresetsMatchPublishedConfigs(t *testing.T) {
 		matched++
 		t.Run(row.File, func(t *testing.T) {
 			published := parse(t, string(referenceFile(t, "models", row.File)))
-			loaded := func(m *Model) float64 { return m.WeightBytes(m.Stages(Parallel{})[0], m.ServedWeights()) }
+			// In the published config's precision, since some declare theirs in a second file.
+			loaded := func(m *Model) float64 { return m.WeightBytes(m.Stages(Parallel{})[0], published.ServedWeights()) }
 			within(t, "total parameters", float64(preset.TotalParams()), row.Total, 0.0001)
 			within(t, "active parameters", float64(preset.ActiveParams()), row.Active, 0.0001)
 			within(t, "KV bytes at 16k", preset.KVBytes(16384, gpu.BF16), published.KVBytes(16384, gpu.BF16), 0)

@@ -44,13 +44,13 @@ func (m *Model) ActiveParams() int {
 // with the vision tower and the rotary tables.
 func (m *Model) WeightBytes(s Stage, weights gpu.Precision) float64 {
 	plain := unquantisedPrecision(weights).ValueBytes()
-	embedding := m.Head(Parallel{TP: s.tp}, weights).Bytes
+	head := m.Head(Parallel{TP: s.tp}, weights)
 	total := float64(m.rotaryValues) * plain
 	if s.First && !m.sharesEmbedding {
-		total += embedding + float64(m.outerParams+(m.layerInputs+m.VisionParams)/s.tp)*plain
+		total += float64(head.Params()+m.outerParams+(m.layerInputs+m.VisionParams)/s.tp) * plain
 	}
-	if s.Last && !m.sharesHead && (!s.First || !m.TiedEmbeddings) {
-		total += embedding
+	if s.Last && !m.sharesHead && (!s.First || !m.TiedEmbeddings || m.headStorage != asUsual) {
+		total += head.Bytes
 	}
 	for _, g := range s.Groups {
 		layer := float64(g.vectorParams) * plain
@@ -73,14 +73,15 @@ func padding(x Matrix, e *Experts) float64 {
 
 // CacheBytes is what one token adds to the KV cache of one layer.
 func (g Group) CacheBytes(cache gpu.Precision) float64 {
-	values := 0
-	switch {
-	case g.Attention != nil && !g.Attention.borrowsCache:
-		values = 2 * g.Attention.KVHeads * g.Attention.HeadDim
-	case g.Latent != nil:
-		values = g.Latent.KVRank + g.Latent.RopeDim + g.Latent.IndexDim
+	switch a, l := g.Attention, g.Latent; {
+	case a != nil && !a.borrowsCache:
+		return float64(a.KVHeads*(a.HeadDim+a.ValueDim)+a.IndexDim) * cache.StoredBytes()
+	case l != nil && l.Compressed == nil:
+		return l.EntryBytes(cache) + l.KeyBytes(cache)
+	case l != nil && l.Compressed.Ratio > 0:
+		return (l.EntryBytes(cache) + l.KeyBytes(cache)) / float64(l.Compressed.Ratio)
 	}
-	return float64(values) * cache.StoredBytes()
+	return 0
 }
 
 // CachedTokens is how many tokens of a sequence one layer keeps.
@@ -106,13 +107,15 @@ func (g Group) StateBytes() float64 {
 	return float64(convValues)*gpu.BF16.ValueBytes() + float64(stateBytes)
 }
 
-// KVBytesPerToken is the whole cache's growth a token before any window fills.
-func (m *Model) KVBytesPerToken(cache gpu.Precision) float64 { return m.KVBytes(1, cache) }
+// KVBytesPerToken is the whole cache's growth a token before any sliding window fills.
+func (m *Model) KVBytesPerToken(cache gpu.Precision) float64 {
+	return m.KVBytes(1, cache) - m.KVBytes(0, cache)
+}
 
 // KVBytes is the whole cache of one sequence, without its recurrent state.
 func (m *Model) KVBytes(sequenceTokens int, cache gpu.Precision) (total float64) {
 	for _, g := range m.Groups {
-		total += float64(g.Layers*g.CachedTokens(sequenceTokens)) * g.CacheBytes(cache)
+		total += float64(g.Layers) * (float64(g.CachedTokens(sequenceTokens))*g.CacheBytes(cache) + g.FixedCacheBytes(cache))
 	}
 	return total
 }
