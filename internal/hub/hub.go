@@ -86,7 +86,8 @@ func (a Address) Model(config, quantisation Reply) (*model.Model, error) {
 		return nil, err
 	}
 	checkpoint := model.Checkpoint{Config: config.Body, Repository: a.Repository}
-	if quantisation.Err != nil || quantisation.Status != statusNotFound {
+	// The config was readable, so a refusal is a mirror's way to say that there is no such file.
+	if !slices.Contains([]int{statusNotFound, statusForbidden, statusUnauthorized}, quantisation.Status) {
 		if err := quantisation.failure(model.QuantisationFile); err != nil {
 			return nil, err
 		}
@@ -102,7 +103,7 @@ func (r Reply) failure(file string) error {
 	var reason string
 	switch {
 	case r.Err != nil:
-		reason = "Hugging Face could not be reached, or sent too much"
+		reason = "Hugging Face could not be reached"
 	case r.Status == statusOK:
 		return nil
 	case r.Status == statusUnauthorized || r.Status == statusForbidden:

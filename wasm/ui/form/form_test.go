@@ -89,7 +89,8 @@ func TestACustomModelSurvivesInTheLink(t *testing.T) {
 			s.Drop("model-drop", map[string]string{"m/config.json": "\ufeff" + tinyConfig, "m/a_config.json": "{}"})
 		},
 		"fetched": func(s *uitest.Screen) {
-			s.Responses = map[string]ui.Response{"https://huggingface.co/me/tiny/resolve/main/config.json": {Status: 200, Body: []byte(tinyConfig)}}
+			s.Responses = map[string]ui.Response{"https://huggingface.co/me/tiny/resolve/main/config.json": {Status: 200, Body: []byte(tinyConfig)},
+				"https://huggingface.co/me/tiny/resolve/main/hf_quant_config.json": {Status: 404}}
 			s.Type("repo", " https://huggingface.co/me/tiny/tree/main")
 			s.Click("Fetch")
 			s.Wants("me/tiny")
@@ -110,8 +111,8 @@ func TestAFailedConfigKeepsTheModel(t *testing.T) {
 		"https://huggingface.co/a/missing/resolve/main/config.json": {Status: 404},
 	}
 	for repo, want := range map[string]string{
-		"a/gated": "gated, private or unknown. Paste", "a/missing": "no config.json", "a/offline": "could not be reached. Paste",
-		"../api": "not a Hugging Face id", "a/b?c": "not a Hugging Face id",
+		"a/gated": "gated, private or unknown. Paste", "a/missing": "has none under that id", "a/offline": "could not be reached. Paste",
+		"../api": "not a model's Hugging Face id", "a/b c": "not a model's Hugging Face id",
 	} {
 		s.Type("repo", repo)
 		s.Press("repo", "Enter")

@@ -1,8 +1,10 @@
 package form
 
 import (
+	"errors"
 	"fmt"
-	"net/url"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/internal/hub"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
@@ -22,9 +25,7 @@ const (
 	actionDimension = "model-dimension"
 )
 
-const hub = "https://huggingface.co/"
-
-// modelEditor makes a model from a config.json, or from changes to another.
+// modelEditor makes a model from a checkpoint's files, or from changes to another.
 type modelEditor struct {
 	drafts
 	// While dimensions are being typed, base is the model that they change, typed
@@ -32,15 +33,22 @@ type modelEditor struct {
 	base  *model.Model
 	typed map[string]string
 	made  string
+
+	// A checkpoint's two files may come one after the other. half is the one that
+	// has, and halfFor the scenario's model since: any other choice forgets it.
+	half    model.Checkpoint
+	halfFor string
 }
 
 // drafts is the comparable part of a modelEditor.
 type drafts struct {
 	repo, pasted string
-	fetching     string // the repository that is being fetched
+	fetching     bool
 	failure      string
 	failed       string // the action that failure belongs to
 	edits        int    // counts changes to typed
+	choices      int    // counts the models that were asked for
+	badDrops     int
 }
 
 func (d *modelEditor) handle(p *ui.Page, e ui.Event) bool {
@@ -53,7 +61,8 @@ func (d *modelEditor) handle(p *ui.Page, e ui.Event) bool {
 		d.fetch(p)
 	case actionConfig:
 		if d.pasted, d.failed = e.Value, ""; strings.TrimSpace(e.Value) != "" {
-			d.use(p, actionConfig, []byte(e.Value), "")
+			d.begin(p)
+			d.use(p, actionConfig, [][]byte{[]byte(e.Value)}, "")
 		}
 	case actionDrop:
 		d.read(p, e.Files)
@@ -66,86 +75,124 @@ func (d *modelEditor) handle(p *ui.Page, e ui.Event) bool {
 }
 
 func (d *modelEditor) fail(action string, err error) {
-	d.failed, d.failure = action, ui.Sentence(err.Error())
+	if d.failed, d.failure = action, ui.Sentence(err.Error()); action == actionDrop {
+		d.badDrops++
+	}
 }
 
-// use makes a config the scenario's model, under name if one is given.
-func (d *modelEditor) use(p *ui.Page, action string, config []byte, name string) {
-	m, err := model.Parse(config)
-	if err != nil {
-		d.fail(action, err)
-		return
-	}
-	text := string(m.Config())
-	if name != "" {
-		text = withMember(text, "_name_or_path", name)
-	}
-	d.failed = ""
-	p.Set("model", text)
-}
-
-// read takes the config.json among files, or the only file.
-func (d *modelEditor) read(p *ui.Page, files []ui.File) {
-	for _, file := range files {
-		if len(files) > 1 && !strings.HasSuffix("/"+file.Path, "/config.json") {
-			continue
+// begin starts on a new model, and returns whether that is still the reader's
+// latest choice, for when its files arrive.
+func (d *modelEditor) begin(p *ui.Page) (isLatest func() bool) {
+	d.choices++
+	d.fetching, d.failed = false, ""
+	choice, before := d.choices, p.Get("model")
+	return func() bool {
+		if d.choices != choice {
+			return false
 		}
-		p.Read([]ui.File{file}, model.MaxConfigBytes, func(contents [][]byte, err error) {
-			if err != nil {
-				d.fail(actionDrop, fmt.Errorf("%s: %w", file.Path, err))
-				return
-			}
-			d.use(p, actionDrop, contents[0], "")
-		})
+		d.fetching = false
+		return p.Get("model") == before
+	}
+}
+
+// use makes a checkpoint's files the scenario's model. The first of them is at path.
+func (d *modelEditor) use(p *ui.Page, action string, files [][]byte, path string) {
+	var c model.Checkpoint
+	for i, text := range files {
+		if i > 0 || model.IsQuantisation(text) {
+			c.Quantisation = text
+		} else {
+			c.Config, c.Repository = text, hub.RepositoryOf(path)
+		}
+	}
+	switch waiting := d.halfFor == p.Get("model"); {
+	case waiting && c.Config == nil:
+		c.Config, c.Repository = d.half.Config, d.half.Repository
+	case waiting && c.Quantisation == nil:
+		c.Quantisation = d.half.Quantisation
+	}
+	given := c
+	if c.Config == nil {
+		given.Config = c.Quantisation // so that the error asks for the other file
+	}
+	m, err := given.Parse()
+	if err == nil {
+		p.Set("model", string(m.Config()))
+	} else if path != "" {
+		d.fail(action, fmt.Errorf("could not use %s: %w", path, err))
+	} else {
+		d.fail(action, err)
+	}
+	if err == nil && c.Quantisation != nil {
+		d.half = model.Checkpoint{}
+	} else if err == nil || c.Config == nil {
+		d.half, d.halfFor = c, p.Get("model")
+	}
+}
+
+// read takes the checkpoint's files among those that were dropped.
+func (d *modelEditor) read(p *ui.Page, dropped []ui.File) {
+	isLatest, files := d.begin(p), checkpointFiles(dropped)
+	if files == nil {
+		d.fail(actionDrop, fmt.Errorf("none of those %d files is named %s", len(dropped), model.ConfigFile))
 		return
 	}
-	d.fail(actionDrop, fmt.Errorf("none of those %d files is named config.json", len(files)))
+	p.Read(files, int64(len(files))*model.MaxConfigBytes, func(contents [][]byte, err error) {
+		switch {
+		case !isLatest():
+		case err != nil:
+			d.fail(actionDrop, fmt.Errorf("could not use %s: %w", files[0].Path, err))
+		default:
+			d.use(p, actionDrop, contents, files[0].Path)
+		}
+	})
+}
+
+// checkpointFiles picks the config, and then the quantisation file if one lies
+// beside it. The config is the only other file, or the one so named that is least deep.
+func checkpointFiles(dropped []ui.File) (files []ui.File) {
+	isSecond := func(f ui.File) bool { return strings.HasPrefix(path.Base(f.Path), "hf_quant_config") }
+	others := slices.DeleteFunc(slices.Clone(dropped), isSecond)
+	for _, f := range others {
+		named := path.Base(f.Path) == model.ConfigFile || path.Base(f.Path) == "params.json" && files == nil
+		if len(others) == 1 || named && (files == nil || strings.Count(f.Path, "/") < strings.Count(files[0].Path, "/")) {
+			files = []ui.File{f}
+		}
+	}
+	for _, f := range dropped {
+		if isSecond(f) && (len(others) == 0 || files != nil && path.Dir(f.Path) == path.Dir(files[0].Path)) {
+			return append(files, f)
+		}
+	}
+	return files
 }
 
 func (d *modelEditor) fetch(p *ui.Page) {
-	repo, err := repository(d.repo)
+	isLatest := d.begin(p)
+	address, err := hub.Parse(d.repo)
 	if err != nil {
 		d.fail(actionFetch, err)
 		return
 	}
-	d.fetching, d.failed = repo, ""
-	p.Fetch(hub+repo+"/resolve/main/config.json", model.MaxConfigBytes, func(response ui.Response, err error) {
-		if d.fetching != repo {
-			return // The reader has asked for another since.
-		}
-		d.fetching = ""
-		if reason := refusal(response, err); reason != "" {
-			d.fail(actionFetch, fmt.Errorf("%s. Paste or drop its config.json instead", reason))
-			return
-		}
-		d.use(p, actionFetch, response.Body, repo)
-	})
-}
-
-// repository reads an id such as Qwen/Qwen3-8B, or the address of its page.
-func repository(text string) (string, error) {
-	parts := strings.Split(strings.TrimPrefix(strings.TrimSpace(text), hub), "/")
-	if len(parts) >= 2 {
-		valid := func(part string) bool { return strings.Trim(part, ".") != "" && url.QueryEscape(part) == part }
-		if valid(parts[0]) && valid(parts[1]) {
-			return parts[0] + "/" + parts[1], nil
-		}
+	d.fetching = true
+	var replies [2]hub.Reply
+	awaited := len(replies)
+	for i, file := range []string{model.ConfigFile, model.QuantisationFile} {
+		p.Fetch(hub.Endpoint+address.Path(file), model.MaxConfigBytes, func(response ui.Response, err error) {
+			replies[i] = hub.Reply{Status: response.Status, Body: response.Body, Err: err}
+			if awaited--; awaited > 0 || !isLatest() {
+				return
+			}
+			switch m, err := address.Model(replies[0], replies[1]); {
+			case errors.Is(err, hub.ErrUnavailable):
+				d.fail(actionFetch, fmt.Errorf("%w. Paste or drop it instead", err))
+			case err != nil:
+				d.fail(actionFetch, err)
+			default:
+				p.Set("model", string(m.Config()))
+			}
+		})
 	}
-	return "", fmt.Errorf("%.60q is not a Hugging Face id, which is an owner and a name, as in Qwen/Qwen3-8B", text)
-}
-
-func refusal(response ui.Response, err error) string {
-	switch {
-	case err != nil:
-		return "Hugging Face could not be reached"
-	case response.Status == 401 || response.Status == 403:
-		return "that model is gated, private or unknown"
-	case response.Status == 404:
-		return "Hugging Face has no config.json under that id"
-	case response.Status != 200:
-		return "Hugging Face answered with status " + strconv.Itoa(response.Status)
-	}
-	return ""
 }
 
 // resize applies all the dimensions that have been typed to the model that the
@@ -185,20 +232,22 @@ func (d *modelEditor) resizing(p *ui.Page) bool { return d.base != nil && d.made
 func (b *builder) modelEditor() g.Node {
 	d := &b.editor
 	return b.p.Memo("model-editor", [2]any{d.drafts, b.p.Get("model")}, func() g.Node {
-		repo := widget.Input{Name: "repo", Label: "Hugging Face id", Value: d.repo, Placeholder: "Qwen/Qwen3-8B", Wide: true,
+		repo := widget.Input{Name: "repo", Label: "Hugging Face id or address", Value: d.repo, Placeholder: "Qwen/Qwen3-8B", Wide: true,
 			Action: widget.Do(actionRepo, ""), Problem: d.problem(actionFetch),
-			Help: "Fetch asks huggingface.co for the model's config.json. It is this page's only outside request."}
+			Help: "Fetch asks huggingface.co for the model's config.json and hf_quant_config.json. It is this page's only outside request."}
 		label := "Fetch"
-		if d.fetching != "" {
+		if d.fetching {
 			label = "Fetching…"
 		}
-		return widget.Disclosure("Custom model", "from a config.json", d.failed == actionDrop, widget.Box("fields",
+		editor := widget.Disclosure("Custom model", "from a config.json", d.failed == actionDrop, widget.Box("fields",
 			repo.Around(widget.Box("with-button", repo.TextBox(h.Data("keys", "Enter")), widget.Button(label, widget.Do(actionFetch, "")))),
 			widget.Input{Name: "config", Label: "Or paste a config.json", Value: d.pasted, Placeholder: `{"model_type": "llama", …}`, Wide: true,
 				Action: widget.Do(actionConfig, ""), Problem: d.problem(actionConfig)}.TextArea(),
-			widget.DropZone(actionDrop, "Or drop one here.", ".json", false),
+			widget.DropZone(actionDrop, "Or drop it here, with its hf_quant_config.json if it has one.", ".json", false),
 			d.problem(actionDrop),
 			b.dimensions()))
+		// A new key makes a new element, which opens though the reader had closed the last.
+		return widget.Box("model-editor", h.Data("key", "model-editor-"+strconv.Itoa(d.badDrops)), editor)
 	})
 }
 

@@ -19,20 +19,20 @@ import (
 const actionPick = "pick-model"
 
 // picker is a combobox over the presets. The scenario keeps its model while a
-// search is being typed, unless the text names a preset exactly.
+// search is being typed, unless the text names a preset exactly. An option that
+// the reader has marked, by typing or by the arrows, is chosen by Enter and also
+// when the focus leaves.
 type picker struct {
 	open      bool
 	searching bool
 	query     string
-	active    int // the match that Enter would choose
+	active    int  // the marked match, or -1
+	marked    bool // by the reader, and not merely as the present model
 }
 
 func (k *picker) matches() []model.PresetInfo {
-	words := strings.Fields(strings.ToLower(k.query))
-	return slices.DeleteFunc(model.Presets(), func(info model.PresetInfo) bool {
-		text := strings.ToLower(info.ID + " " + info.Name + " " + info.Family + " " + info.HuggingFaceID)
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-	})
+	matches, _ := searchPresets(k.query)
+	return matches
 }
 
 func (k *picker) handle(p *ui.Page, e ui.Event) {
@@ -43,17 +43,17 @@ func (k *picker) handle(p *ui.Page, e ui.Event) {
 		k.search(p, e.Value)
 	case e.Key == "Escape":
 		*k = picker{}
-	case e.Key == "Enter" && k.open && len(matches) > 0:
-		k.choose(p, matches[k.active].ID)
 	case e.Key == "Enter" || e.Key == "blur":
 		k.leave(p, matches)
 	case !k.open:
 		k.open = true
-		k.active = max(0, slices.IndexFunc(matches, func(info model.PresetInfo) bool { return info.ID == p.Get("model") }))
+		k.active = slices.IndexFunc(matches, func(info model.PresetInfo) bool {
+			return info.ID == p.Get("model") || strings.EqualFold(info.HuggingFaceID, p.Get("model"))
+		})
 	case e.Key == "ArrowDown" && len(matches) > 0:
-		k.active = (k.active + 1) % len(matches)
+		k.active, k.marked = (k.active+1)%len(matches), true
 	case e.Key == "ArrowUp" && len(matches) > 0:
-		k.active = (k.active + len(matches) - 1) % len(matches)
+		k.active, k.marked = (max(k.active, 0)+len(matches)-1)%len(matches), true
 	}
 }
 
@@ -62,7 +62,11 @@ func (k *picker) search(p *ui.Page, text string) {
 		k.choose(p, string(config.Config()))
 		return
 	}
-	*k = picker{open: true, searching: true, query: text}
+	*k = picker{open: true, searching: true, query: text, active: -1}
+	if strings.TrimSpace(text) != "" {
+		_, k.active = searchPresets(text)
+		k.marked = k.active >= 0
+	}
 	if _, err := model.Preset(text); err == nil {
 		p.Set("model", text)
 	}
@@ -77,10 +81,10 @@ func (k *picker) choose(p *ui.Page, text string) {
 // calculator can say what is wrong with it.
 func (k *picker) leave(p *ui.Page, matches []model.PresetInfo) {
 	switch {
+	case k.marked:
+		k.choose(p, matches[k.active].ID)
 	case k.searching && len(matches) == 0:
 		k.choose(p, k.query)
-	case k.searching && len(matches) == 1:
-		k.choose(p, matches[0].ID)
 	default:
 		*k = picker{}
 	}
@@ -102,7 +106,7 @@ func (b *builder) modelInput(in widget.Input) g.Node {
 	return in.Around(
 		in.TextBox(h.Role("combobox"), h.Aria("autocomplete", "list"), h.Aria("expanded", strconv.FormatBool(active)),
 			h.Data("keys", "click blur ArrowDown ArrowUp Enter Escape"),
-			g.If(active, g.Group{h.Aria("controls", "models"), h.Aria("activedescendant", "model-"+strconv.Itoa(k.active))})),
+			g.If(active, h.Aria("controls", "models")), g.If(active && k.active >= 0, h.Aria("activedescendant", "model-"+strconv.Itoa(k.active)))),
 		g.Iff(k.open, k.options))
 }
 
