@@ -16,11 +16,17 @@ import (
 // shortLabels replace those that are too long for half a row.
 var shortLabels = map[string]string{"dp": "DP attention", "prefill_max_seqs": "Running limit", "prefill_max_batch_tokens": "Step budget"}
 
+// absent says what an empty input means, for fields that then have no value.
+var absent = map[string]string{
+	"input_p99": "no tail", "output_p99": "no tail", "think_s": "0", "requests": "endless",
+	"engine_version": "current", "offload_gib": "0", "prefill_replicas": "none", "attention_rank": "full",
+}
+
 // field renders one field's input, and does so again only when it would differ.
 func (b *builder) field(field calc.Field) g.Node {
 	in := widget.Input{
 		Name: field.Name, Label: field.Label, Unit: field.Unit, Help: field.Help,
-		Value: b.p.Get(field.Name), Placeholder: b.resolved.Get(field.Name),
+		Value: b.p.Get(field.Name), Placeholder: cmp.Or(b.resolved.Get(field.Name), field.Default, absent[field.Name]),
 	}
 	if in.Value != "" && field.Kind != calc.Choice {
 		in.Placeholder = ""
@@ -58,8 +64,6 @@ func (b *builder) dependencies(field calc.Field) any {
 		return b.picker
 	case "gpu_hour_usd":
 		return b.resolved.GPU
-	case "workload":
-		return b.overrides()
 	}
 	return nil
 }
@@ -75,7 +79,7 @@ func (b *builder) control(field calc.Field, in widget.Input) g.Node {
 	case field.Name == "draft_model":
 		return draftModelInput(in)
 	case field.Name == "workload" && !b.bare:
-		return b.workloadInput(field, in)
+		return workloadInput(field, in)
 	case field.Kind == calc.Choice:
 		return choiceInput(field, in)
 	case field.Kind == calc.Switch:

@@ -74,7 +74,7 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 			open = append(open, widget.Group(string(s.name), inputs, b.modelEditor()))
 		default:
 			open = append(open, widget.Box("section", h.Data("key", string(s.name)), g.If(!slices.ContainsFunc(s.fields, b.shows), g.Attr("hidden")),
-				widget.Group(string(s.name), b.loadSwitch(s), inputs)))
+				widget.Group(string(s.name), b.loadSwitch(s), inputs, b.overrides(s))))
 		}
 	}
 	return g.Group{open, closed}

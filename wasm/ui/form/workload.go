@@ -1,6 +1,7 @@
 package form
 
 import (
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -13,31 +14,28 @@ import (
 // workloadFields are those that a workload fills, unless they are set.
 var workloadFields = []string{"input_tokens", "output_tokens", "input_p99", "output_p99", "turns", "turn_tokens", "think_s"}
 
-// workloadInput has a button for each workload. A click leaves typed figures
-// alone, so it says when they hide the workload's, and offers to drop them.
-func (b *builder) workloadInput(field calc.Field, in widget.Input) g.Node {
+// workloadInput has a button for each workload.
+func workloadInput(field calc.Field, in widget.Input) g.Node {
 	choices := append(Choices(field), widget.Choice{Label: "None"})
-	var own g.Node
-	if overrides := b.overrides(); overrides != "" {
-		var cleared []string
-		for _, name := range workloadFields {
-			cleared = append(cleared, name, "")
-		}
-		own = widget.Box("overrides", widget.Note("You have set "+overrides+"."), widget.QuietButton("Use the workload’s", widget.Set(cleared...)))
-	}
 	in.Wide, in.HiddenLabel = true, true
 	return in.Around(widget.Box("workloads", h.ID("input-"+in.Name),
-		widget.Segmented(in.Label, strings.ToLower(in.Value), choices, func(name string) widget.Action { return widget.Set(in.Name, name) })), own)
+		widget.Segmented(in.Label, strings.ToLower(in.Value), choices, func(name string) widget.Action { return widget.Set(in.Name, name) })))
 }
 
-// overrides names the typed fields that replace a workload's, if there is one.
-func (b *builder) overrides() string {
-	var labels []string
+// overrides says which typed figures hide the workload's, since choosing a workload
+// leaves them alone, and offers to drop them. It stands below them, so that nothing
+// moves under a slider that is being dragged.
+func (b *builder) overrides(s section) g.Node {
+	if s.name != calc.WorkloadSection || b.p.Get("workload") == "" {
+		return nil
+	}
+	var labels, cleared []string
 	for _, name := range workloadFields {
-		if b.p.Get("workload") != "" && b.p.Get(name) != "" && b.offers(name) {
+		if b.p.Get(name) != "" && b.p.Offers(name) && !slices.Contains(b.varied, name) {
 			field, _ := calc.LookupField(name) // The list has only fields.
-			labels = append(labels, strings.ToLower(strings.ReplaceAll(field.Label, ",", "")))
+			labels, cleared = append(labels, strings.ToLower(strings.ReplaceAll(field.Label, ",", ""))), append(cleared, name, "")
 		}
 	}
-	return strings.Join(labels, ", ")
+	return g.If(len(labels) > 0, widget.Box("overrides wide",
+		widget.Note("Your own "+strings.Join(labels, ", ")+"."), widget.QuietButton("Use the workload’s", widget.Set(cleared...))))
 }

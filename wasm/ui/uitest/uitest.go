@@ -184,6 +184,17 @@ func (s *Screen) Value(name string) string {
 	return attribute(input, "value")
 }
 
+// Shows reports whether the named input is not hidden. It may be in a closed section.
+func (s *Screen) Shows(name string) bool {
+	s.tb.Helper()
+	for n := range s.find("input "+name, having("name", name)).Ancestors() {
+		if having("hidden", "")(n) {
+			return false
+		}
+	}
+	return true
+}
+
 // Metric is the exact value of the first figure of that name.
 func (s *Screen) Metric(name string) float64 {
 	s.tb.Helper()
