@@ -45,7 +45,10 @@ func export(name string, f func(args []js.Value) any) {
 }
 
 func options(v js.Value) ui.Options {
-	return ui.Options{Link: text(v, "link"), Site: text(v, "site"), Embedded: v.Get("embedded").Truthy(), Notice: text(v, "notice")}
+	return ui.Options{
+		Link: text(v, "link"), Attributes: text(v, "attributes"), Site: text(v, "site"), Notice: text(v, "notice"),
+		Embedded: v.Get("embedded").Truthy(), Framed: v.Get("framed").Truthy(),
+	}
 }
 
 func event(v js.Value) ui.Event {

@@ -28,6 +28,7 @@ var commands = []command{
 	{"sweep", "the same over the values of a field, for several set-ups", runSweep},
 	{"plan", "the cheapest set-ups that meet latency targets", runPlan},
 	{"calibrate", "fit the overheads to your own benchmark runs", runCalibrate},
+	{"embed", "a calculator for your own page, with its answer inside", runEmbed},
 	{"model", "parameters and cache size of a preset or a config.json", runModel},
 	{"kernel", "time and MFU of one kernel", runKernel},
 	{"bench", "check or repair kernel benchmark files", runBench},

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,12 +22,19 @@ type encoding struct {
 	name      string
 	suffix    string // of a file that the build has compressed
 	newWriter func(io.Writer) io.WriteCloser
+	newReader func(io.Reader) (io.Reader, error)
 }
 
 // encodings is in order of preference.
 var encodings = []*encoding{
-	{"br", ".br", func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) }},
-	{"gzip", ".gz", func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }},
+	{
+		"br", ".br", func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) },
+		func(r io.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
+	},
+	{
+		"gzip", ".gz", func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) },
+		func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	},
 }
 
 // negotiate returns the best encoding that an Accept-Encoding header allows, or nil.
@@ -52,16 +60,16 @@ type compressedFiles struct {
 }
 
 type compressedFile struct {
-	version string
+	digest  [sha256.Size]byte // of the file itself
 	content func() ([]byte, error)
 }
 
-func (c *compressedFiles) get(files fs.FS, name, version string, coding *encoding) ([]byte, error) {
+func (c *compressedFiles) get(files fs.FS, name string, digest [sha256.Size]byte, coding *encoding) ([]byte, error) {
 	key := name + coding.suffix
 	c.mu.Lock()
 	file := c.byName[key]
-	if file.version != version {
-		file = compressedFile{version, sync.OnceValues(func() ([]byte, error) { return compress(files, name, coding) })}
+	if file.digest != digest {
+		file = compressedFile{digest, sync.OnceValues(func() ([]byte, error) { return compress(files, name, coding) })}
 		if c.byName == nil {
 			c.byName = map[string]compressedFile{}
 		}
@@ -71,14 +79,27 @@ func (c *compressedFiles) get(files fs.FS, name, version string, coding *encodin
 	return file.content()
 }
 
+// compress prefers the build's own, smaller copy, if that is still of the same content.
 func compress(files fs.FS, name string, coding *encoding) ([]byte, error) {
 	plain, err := fs.ReadFile(files, name)
 	if err != nil {
 		return nil, err
+	}
+	if sibling, err := fs.ReadFile(files, name+coding.suffix); err == nil && coding.holds(sibling, plain) {
+		return sibling, nil
 	}
 	var packed bytes.Buffer
 	writer := coding.newWriter(&packed)
 	_, err = writer.Write(plain)
 	err = errors.Join(err, writer.Close())
 	return packed.Bytes(), err
+}
+
+func (e *encoding) holds(packed, plain []byte) bool {
+	reader, err := e.newReader(bytes.NewReader(packed))
+	if err != nil {
+		return false
+	}
+	unpacked, err := io.ReadAll(io.LimitReader(reader, int64(len(plain))+1))
+	return err == nil && bytes.Equal(unpacked, plain)
 }

@@ -5,7 +5,8 @@
 //	serve [-addr 127.0.0.1:8080] [-dir dist/site]
 //
 // It listens on loopback unless told otherwise, compresses with brotli or gzip,
-// lists no folder, and serves nothing hidden or outside its own folder.
+// lists no folder, and serves nothing hidden or outside its own folder. Pages on
+// other origins may load the library and its module.
 package main
 
 import (

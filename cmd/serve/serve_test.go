@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"compress/gzip"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -111,21 +112,43 @@ func TestETagFollowsFileAndEncoding(t *testing.T) {
 	if code := get(handler, "/app.js", "If-None-Match", tag).Code; code != http.StatusOK {
 		t.Errorf("another encoding: got %d", code)
 	}
-	writeAt(filepath.Join(dir, "app.js"), "rebuilt", 2)
-	if body := decoded(get(handler, "/app.js", "Accept-Encoding", "br", "If-None-Match", tag)); body != "rebuilt" {
-		t.Errorf("changed: got %q", body)
+	// An archive gives a changed file the time of the last, and it may have its size too.
+	for _, coding := range []string{"br", ""} {
+		tag = get(handler, "/app.js", "Accept-Encoding", coding).Header().Get("ETag")
+		want := fmt.Sprintf("%-17s", "changed "+coding)
+		writeAt(filepath.Join(dir, "app.js"), want, 1)
+		if body := decoded(get(handler, "/app.js", "Accept-Encoding", coding, "If-None-Match", tag)); body != want {
+			t.Errorf("changed: got %q", body)
+		}
+	}
+	if code := get(handler, "/app.js", "If-Modified-Since", time.Unix(9, 0).UTC().Format(http.TimeFormat)).Code; code != http.StatusOK {
+		t.Errorf("asked by time: got %d", code)
 	}
 }
 
 func TestSiblingIsServedUnlessStale(t *testing.T) {
 	dir, handler := newSite(t)
-	writeAt(filepath.Join(dir, "app.js.br"), "from the build", 2)
-	if body := get(handler, "/app.js", "Accept-Encoding", "br").Body.String(); body != "from the build" {
+	var sibling strings.Builder
+	writer := gzip.NewWriter(&sibling)
+	writer.Comment = "from the build"
+	must(io.WriteString(writer, "content of app.js"))
+	check(writer.Close())
+	writeAt(filepath.Join(dir, "app.js.gz"), sibling.String(), 1)
+	if body := get(handler, "/app.js", "Accept-Encoding", "gzip").Body.String(); body != sibling.String() {
 		t.Errorf("fresh sibling: got %q", body)
 	}
-	writeAt(filepath.Join(dir, "app.js"), "edited", 3)
-	if body := decoded(get(handler, "/app.js", "Accept-Encoding", "br")); body != "edited" {
+	writeAt(filepath.Join(dir, "app.js"), "edited", 1)
+	if body := decoded(get(handler, "/app.js", "Accept-Encoding", "gzip")); body != "edited" {
 		t.Errorf("stale sibling: got %q", body)
+	}
+}
+
+func TestOtherOriginsMayReadTheLibraryAlone(t *testing.T) {
+	_, handler := newSite(t)
+	for target, want := range map[string]string{"/ridgepoint.js?1": "*", "/docs/ridgepoint-0123.wasm": "*", "/app.js": "", "/": ""} {
+		if got := get(handler, target).Header().Get("Access-Control-Allow-Origin"); got != want {
+			t.Errorf("%s allows %q", target, got)
+		}
 	}
 }
 

@@ -3,7 +3,8 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"fmt"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"io/fs"
 	"mime"
@@ -11,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 )
 
 // contentTypes overrides the system's table, which on some machines gives types
@@ -45,6 +47,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/") {
 		name = path.Join(name, "index.html")
 	}
+	if isLibrary(name) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+	}
 	info, err := fs.Stat(s.files, name[1:])
 	switch {
 	case err != nil || strings.Contains(name, "/."):
@@ -63,55 +68,41 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *site) serveFile(w http.ResponseWriter, r *http.Request, name string, info fs.FileInfo) error {
-	extension := strings.ToLower(path.Ext(name))
-	contentType, compressible := contentTypes[extension]
-	var coding *encoding
-	if compressible && info.Size() <= maxCompressedBytes {
-		coding = negotiate(r.Header.Get("Accept-Encoding"))
-	}
-	content, err := s.open(name, info, coding)
+	file, err := s.files.Open(name)
 	if err != nil {
 		return err
 	}
-	defer content.Close()
+	defer file.Close()
+	// Times and sizes cannot tell versions apart: an archive gives every file the same time.
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return err
+	}
+	digest := [sha256.Size]byte(hash.Sum(nil))
+	header, tag, content := w.Header(), hex.EncodeToString(digest[:16]), file.(io.ReadSeeker) // an *os.File
 
-	header, tag := w.Header(), version(info)
-	if coding != nil {
+	extension := strings.ToLower(path.Ext(name))
+	contentType, compressible := contentTypes[extension]
+	if coding := negotiate(r.Header.Get("Accept-Encoding")); coding != nil && compressible && info.Size() <= maxCompressedBytes {
+		packed, err := s.compressed.get(s.files, name, digest, coding)
+		if err != nil {
+			return err
+		}
 		header.Set("Content-Encoding", coding.name)
-		tag += "-" + coding.name
+		tag, content = tag+"-"+coding.name, bytes.NewReader(packed)
 	}
 	header.Set("Content-Type", cmp.Or(contentType, mime.TypeByExtension(extension), "application/octet-stream"))
 	header.Set("ETag", `"`+tag+`"`)
 	header.Set("Cache-Control", "no-cache") // a rebuild shows at once, and an unchanged file costs a 304
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("X-Content-Type-Options", "nosniff")
-	http.ServeContent(w, r, name, info.ModTime(), content)
+	http.ServeContent(w, r, name, time.Time{}, content)
 	return nil
 }
 
-// open returns a file's content in an encoding, or as it is if that is nil.
-// It prefers a compressed sibling from the build, unless the file is newer.
-func (s *site) open(name string, info fs.FileInfo, coding *encoding) (io.ReadSeekCloser, error) {
-	if coding != nil {
-		sibling, err := fs.Stat(s.files, name+coding.suffix)
-		if err != nil || !sibling.Mode().IsRegular() || sibling.ModTime().Before(info.ModTime()) {
-			data, err := s.compressed.get(s.files, name, version(info), coding)
-			return inMemory{bytes.NewReader(data)}, err
-		}
-		name += coding.suffix
-	}
-	file, err := s.files.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	return file.(io.ReadSeekCloser), nil // an *os.File
+// isLibrary reports whether a page on another origin needs the file for its
+// elements. Such pages may read nothing else, since the folder may hold anything.
+func isLibrary(name string) bool {
+	isModule, _ := path.Match("ridgepoint-*.wasm", path.Base(name)) // The pattern is valid.
+	return isModule || path.Base(name) == "ridgepoint.js"
 }
-
-// version changes whenever the file does.
-func version(info fs.FileInfo) string {
-	return fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size())
-}
-
-type inMemory struct{ *bytes.Reader }
-
-func (inMemory) Close() error { return nil }

@@ -32,6 +32,12 @@ func Nearest[S ~string](name string, choices []S) (S, bool) {
 	return best, best != ""
 }
 
+// Misspelt reports whether name is so near a choice that it can hardly be another word.
+func Misspelt(name string, choices []string) bool {
+	nearest, ok := Nearest(name, choices)
+	return ok && levenshtein.ComputeDistance(clip(name), nearest) <= max(len(name)/3, 1)
+}
+
 // Unknown says that name is no known kind of thing, offers the nearest choice,
 // and lists the choices if they are few.
 func Unknown[S ~string](kind, name string, choices []S) error {

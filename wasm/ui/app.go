@@ -2,7 +2,6 @@ package ui
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -18,10 +17,14 @@ const firstLink = "input_tokens=1024&output_tokens=256&concurrency=16"
 
 // Options say how an App starts.
 type Options struct {
-	Link     string // the URL fragment, without its "#"
-	Site     string // the address of the full calculator
-	Embedded bool   // in another page: no tabs, no storage, and the bare view by default
-	Notice   string // a failure to tell the reader of
+	Link string // the URL fragment, without its "#"
+	// Attributes are an element's, written as a link is. Link then holds the reader's
+	// edits of them, if there are any yet.
+	Attributes string
+	Site       string // the address of the full calculator; empty where an element knows of none
+	Embedded   bool   // in another page: no tabs, no storage, and the bare view by default
+	Framed     bool   // the full page inside another, whose readers must all see the same: no storage
+	Notice     string // a failure to tell the reader of
 }
 
 // An App is one calculator. It is not safe for concurrent use.
@@ -32,15 +35,17 @@ type App struct {
 	calculator *calc.Calculator
 
 	state      *state
+	authored   *state // what an embedding page has set, or nil
 	scenario   calc.Scenario
 	unreadable error   // why a field is missing from scenario
 	linkError  error   // what could not be used of the latest link or changes
 	answer     *answer // nil until someone asks
 	told       string  // the outcome that the host last heard of
 
-	notice notice
-	toast  toast
-	dialog func(*Page) g.Node
+	notice    notice
+	toast     toast
+	dialog    func(*Page) g.Node
+	embedding embedding
 
 	regions
 	scheduler
@@ -72,6 +77,16 @@ type Frame struct {
 // New starts an app. A link that names no view shows the first one or, if the
 // app is embedded, the first bare one.
 func New(host Host, options Options, views ...View) *App {
+	a := newApp(host, options, views)
+	for _, p := range a.pages {
+		if starter, ok := p.view.(Starter); ok {
+			a.protect(func() { starter.Start(p) })
+		}
+	}
+	return a
+}
+
+func newApp(host Host, options Options, views []View) *App {
 	a := &App{host: host, options: options, calculator: new(calc.Calculator), stale: true}
 	a.state = &state{values: map[string]string{}, memory: memory{}}
 	for _, view := range views {
@@ -83,14 +98,17 @@ func New(host Host, options Options, views ...View) *App {
 		}
 	}
 	a.visit(options.Link)
+	if options.Attributes != "" {
+		var err error
+		if a.authored, err = a.state.authoredState(options.Attributes); options.Link == "" {
+			a.adopt(a.authored, err)
+		}
+	} else if a.state.view().Bare || a.state.values[controlsParam] != "" {
+		a.authored = a.state
+	}
 	a.link = a.state.link()
 	if options.Notice != "" {
 		a.notice = notice{widget.Failure, options.Notice}
-	}
-	for _, p := range a.pages {
-		if starter, ok := p.view.(Starter); ok {
-			a.protect(func() { starter.Start(p) })
-		}
 	}
 	return a
 }
@@ -129,14 +147,18 @@ func (a *App) dispatch(e Event) {
 	case ActionOpen:
 		a.open(e.Arg)
 	case widget.ActionSet:
-		changes, _ := url.ParseQuery(e.Arg + e.Value) // A button, a list or the element wrote it.
+		changes, _ := url.ParseQuery(e.Arg + e.Value) // A button or a list wrote it.
 		a.edit(changes)
 	case widget.ActionCopy:
 		a.copyText(e.Arg, "Copied")
 	case actionShare:
 		a.copyText(a.options.Site+"#"+a.state.link(), "Link copied")
-	case actionEmbed:
-		a.dialog = embedDialog(e.Arg)
+	case actionEmbed, actionEmbedForm, actionEmbedControls:
+		a.handleEmbed(e)
+	case ActionAttributes:
+		a.reauthor(e.Arg)
+	case actionReset:
+		a.adopt(cmp.Or(a.authored, a.state), nil)
 	case actionCloseDialog:
 		a.dialog = nil
 	case actionDismiss:
@@ -163,7 +185,9 @@ func (a *App) visit(link string) {
 func (a *App) open(link string) {
 	next, err := a.state.followed(link)
 	if a.options.Embedded && next.view().Name != a.state.view().Name {
-		a.host.Open(a.options.Site + "#" + next.withoutEmbedding().link())
+		if a.options.Site != "" {
+			a.host.Open(a.options.Site + "#" + next.withoutEmbedding().link())
+		}
 		return
 	}
 	a.adopt(next, err)
@@ -171,6 +195,7 @@ func (a *App) open(link string) {
 
 // edit makes the reader's changes, and says so if they take a precision with them.
 func (a *App) edit(changes url.Values) {
+	changes, _ = a.state.unlocked(changes)
 	next, err := a.state.edited(changes)
 	if text := a.state.precisionNews(next, changes); text != "" {
 		a.toast = toast{text, a.toast.serial + 1}
@@ -218,22 +243,6 @@ func (a *App) forget() {
 	a.answer, a.stale = nil, true
 	a.shown = nil
 	a.stopJobs(func(j *job) bool { return j.derived })
-}
-
-// outcome is the result for an embedding page, unless it has heard it already.
-func (a *App) outcome() string {
-	if !a.options.Embedded || a.told == a.state.link()+fmt.Sprint(a.linkError) {
-		return ""
-	}
-	a.told = a.state.link() + fmt.Sprint(a.linkError)
-	var outcome any
-	if x, err := a.explain(); cmp.Or(a.linkError, err) != nil {
-		outcome = FailureOf(cmp.Or(a.linkError, err))
-	} else {
-		outcome = map[string]any{"scenario": a.scenario, "result": x.Result}
-	}
-	text, _ := json.Marshal(outcome) // Results are finite.
-	return string(text)
 }
 
 // attempt turns a panic into an error. The calculator may have been left half

@@ -1,44 +1,77 @@
 package ui
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
-	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
-// embedDialog gives the snippets that put the present state into another page,
-// as the named view. By default that is the view on screen, unless the bare view
-// is its summary or it cannot be embedded.
-func embedDialog(chosen string) func(*Page) g.Node {
-	return func(p *Page) g.Node {
-		s := p.app.state
-		bare := s.views[slices.IndexFunc(s.views, func(v Info) bool { return v.Bare })]
-		choices := []widget.Choice{{Value: bare.Name, Label: bare.Title}}
-		usual := bare.Name
-		if p.info.Embeddable {
-			choices = append(choices, widget.Choice{Value: p.info.Name, Label: "Whole " + p.info.Title + " view"})
-			if p.info.Name != s.home {
-				usual = p.info.Name
-			}
+// The actions of the Embed dialog.
+const (
+	actionEmbed         = "embed"
+	actionEmbedForm     = "embed-form" // Arg is one of the forms below
+	actionEmbedControls = "embed-controls"
+
+	cardForm  = "card"
+	wholeForm = "whole"
+)
+
+// embedding is what the reader has chosen in the Embed dialog.
+type embedding struct {
+	form     string
+	controls string
+}
+
+// handleEmbed opens the dialog, or changes a choice in it. It opens on the view
+// on screen, unless the card is its summary or it cannot be embedded.
+func (a *App) handleEmbed(e Event) {
+	switch e.Action {
+	case actionEmbed:
+		a.embedding = embedding{cardForm, a.state.values[controlsParam]}
+		if view := a.state.view(); view.Embeddable && view.Name != a.state.home {
+			a.embedding.form = wholeForm
 		}
-		target, _ := s.with(url.Values{viewParam: {cmp.Or(chosen, usual)}})
-		if embedder, ok := p.view.(Embedder); ok && !target.view().Bare {
-			target, _ = target.with(pairValues(embedder.Embed(p)))
-		}
-		return widget.Dialog("Embed in your page", widget.Do(actionCloseDialog, ""),
-			g.If(len(choices) > 1, widget.Segmented("What to embed", target.view().Name, choices,
-				func(name string) widget.Action { return widget.Do(actionEmbed, name) })),
-			widget.Code("Element", elementSnippet(target, p.Site())),
-			widget.Note("Add controls=\"gpu concurrency\" to choose the reader's inputs, and theme=\"light\", \"dark\" or \"auto\"."),
-			widget.Code("Frame, for hosts that allow no scripts", frameSnippet(target, p.Site())),
-			widget.Note(hostingNote(p.Site())))
+	case actionEmbedForm:
+		a.embedding.form = e.Arg
+	case actionEmbedControls:
+		a.embedding.controls = e.Value
 	}
+	a.dialog = embedDialog
+}
+
+// embedDialog gives the snippets that put the present state into another page.
+func embedDialog(p *Page) g.Node {
+	chosen := p.app.embedding
+	controls := widget.Input{
+		Name: "embed-controls", Label: "Inputs for your readers", Value: chosen.controls, Action: widget.Do(actionEmbedControls, ""),
+		Placeholder: "The usual ones", Note: "Fields such as gpu concurrency, or none. The others are then locked.",
+	}
+	state, err := p.app.state.with(url.Values{controlsParam: {strings.TrimSpace(chosen.controls)}})
+	if err != nil {
+		controls.Problem = widget.Notice(widget.Failure, Sentence(err.Error()))
+	}
+	forms := []widget.Choice{{Value: cardForm, Label: state.bare().Title}, {Value: wholeForm, Label: "Whole " + p.info.Title + " view"}}
+	snippets, err := p.snippets(state, chosen.form == cardForm, folder(p.Site()))
+	var problem g.Node
+	if err != nil && !p.app.working() {
+		problem = widget.Notice(widget.Failure, "Readers would get no answer. "+Sentence(err.Error()))
+	}
+	return widget.Dialog("Embed in your page", widget.Do(actionCloseDialog, ""),
+		g.If(p.info.Embeddable, widget.Segmented("What to embed", chosen.form, forms,
+			func(form string) widget.Action { return widget.Do(actionEmbedForm, form) })),
+		controls.Text(), problem,
+		g.If(p.Calculator().Tables != nil, widget.Notice(widget.Warning,
+			"Your imported kernel benchmarks stay in this browser. The element and the frame use the built-in tables, for you and for your readers, "+
+				"so their figures may differ from those on screen.")),
+		widget.Box("snippet", widget.Code("Element, with its answer inside", snippets.Element)),
+		widget.Note("The answer reads without scripts. Its inputs need a page that is served over HTTP: one opened from disk cannot load modules. "+
+			`Add theme="light", "dark" or "auto" if you like.`),
+		widget.Box("snippet", widget.Code("Frame, for hosts that allow no scripts", snippets.Frame)),
+		widget.Note(hostingNote(p.Site())))
 }
 
 // hostingNote says what the snippets need before other people can see them.
@@ -63,27 +96,4 @@ func folder(site string) string {
 	}
 	site, _, _ = strings.Cut(site, "?")
 	return site[:strings.LastIndex(site, "/")+1]
-}
-
-func elementSnippet(s *state, site string) string {
-	var attributes g.Group
-	for name, text := range s.entries {
-		if name != viewParam || !s.view().Bare {
-			attributes = append(attributes, g.Attr(strings.ReplaceAll(name, "_", "-"), text))
-		}
-	}
-	return g.Group{
-		h.Script(h.Type("module"), h.Src(folder(site)+"ridgepoint.js")),
-		g.Raw("\n"),
-		g.El("ridgepoint-calculator", attributes),
-	}.String()
-}
-
-func frameSnippet(s *state, site string) string {
-	height := "760"
-	if s.view().Bare {
-		height = "360"
-	}
-	return g.Group{h.IFrame(h.Src(folder(site)+"index.html#"+s.link()), h.Title("Ridgepoint calculator"),
-		h.Width("100%"), h.Height(height), g.Attr("frameborder", "0"), h.Loading("lazy"))}.String()
 }

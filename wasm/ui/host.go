@@ -29,10 +29,10 @@ type Response struct {
 // MaxFiles is the most files that [Page.Read] takes at once.
 const MaxFiles = 5000
 
-// Load returns what [Page.Store] kept, or "" if it kept nothing. An embedded
-// app never touches its host's storage, and so finds nothing.
+// Load returns what [Page.Store] kept, or "" if it kept nothing. An app in
+// another page never touches storage, and so finds nothing.
 func (p *Page) Load(key string) (string, error) {
-	if p.Embedded() {
+	if p.app.isGuest() {
 		return "", nil
 	}
 	value, err := p.app.host.Load(key)
@@ -45,7 +45,7 @@ func (p *Page) Load(key string) (string, error) {
 // Store keeps value across visits; an empty one removes the key. Browsers allow
 // about five million characters in all.
 func (p *Page) Store(key, value string) error {
-	if p.Embedded() {
+	if p.app.isGuest() {
 		return errors.New("an embedded calculator keeps nothing in the browser's storage")
 	}
 	if err := p.app.host.Store(key, value); err != nil {
@@ -53,6 +53,10 @@ func (p *Page) Store(key, value string) error {
 	}
 	return nil
 }
+
+// isGuest reports whether the app shows what another page has asked for, which
+// nothing that this reader has stored may change.
+func (a *App) isGuest() bool { return a.options.Embedded || a.options.Framed || a.state.view().Bare }
 
 // Download offers data to the reader as a file.
 func (p *Page) Download(name, mediaType string, data []byte) {

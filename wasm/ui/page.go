@@ -32,13 +32,16 @@ func (p *Page) Last(name string) string { return p.app.state.memory[name] }
 // of another scenario, use [calc.Scenario.Fragment].
 func (p *Page) Link(pairs ...string) string {
 	next, _ := p.app.state.edited(pairValues(pairs))
+	if p.Embedded() { // The link may be opened in the full calculator. Followed in place, it keeps these.
+		next = next.withoutEmbedding()
+	}
 	return next.link()
 }
 
 // Open goes to a link, as a click on widget.Link does.
 func (p *Page) Open(link string) { p.app.open(link) }
 
-// Site is the address of the full calculator, without a fragment.
+// Site is the address of the full calculator, without a fragment. An element may know of none.
 func (p *Page) Site() string { return p.app.options.Site }
 
 // Scenario returns the scenario. Its error, a [*calc.FieldError], is for the

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"io"
-	"strings"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -64,7 +63,7 @@ func (p *Page) region(name string, key any, keep func(shown region) bool, render
 
 // html renders a part of the screen, or the reason that it cannot be.
 func (a *App) html(render func() g.Node) string {
-	var html strings.Builder
+	html := canvas{state: a.state}
 	// A strings.Builder accepts every write.
 	if bug := a.attempt(func() { _ = g.Group{render()}.Render(&html) }); bug != nil {
 		html.Reset()

@@ -12,7 +12,6 @@ import (
 // The actions of the frame around a view.
 const (
 	actionShare       = "share"
-	actionEmbed       = "embed"
 	actionCloseDialog = "close-dialog"
 	actionDismiss     = "dismiss"
 )
@@ -54,9 +53,11 @@ func (a *App) screen() g.Node {
 	if p.Embedded() {
 		main = h.Div // The host page has its own.
 	}
+	reset, edited := p.Reset()
 	return widget.Box(class, h.Data("theme", p.Get(themeParam)),
 		g.Iff(whole, func() g.Node { return a.header(p) }),
 		main(h.Class("view stack"), a.notices(p), widget.Box("stack", h.Data("key", p.info.Name), view)),
+		g.If(edited && !p.info.Bare, widget.Box("reset", widget.Button("Reset", reset))),
 		g.If(whole, h.Footer(h.Class("foot"),
 			g.Text("Everything is computed in this browser. These are predictions: measure before you commit."))),
 		h.Div(h.Role("status"), g.If(a.toast.text != "", widget.Box("toast", h.Data("key", strconv.Itoa(a.toast.serial)), g.Text(a.toast.text)))),

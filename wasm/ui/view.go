@@ -1,6 +1,10 @@
 package ui
 
-import g "maragu.dev/gomponents"
+import (
+	g "maragu.dev/gomponents"
+
+	"github.com/ridgepoint/ridgepoint/calc"
+)
 
 // A View is one screen of the calculator.
 type View interface {
@@ -45,6 +49,18 @@ type Embedder interface {
 	Embed(p *Page) (pairs []string)
 }
 
+// A Chooser is a view that answers with other scenarios than the page's own. Chosen
+// is the one that stands for its answer, as of its latest frame, or why it has none.
+type Chooser interface {
+	Chosen(p *Page) (calc.Scenario, error)
+}
+
+// A Stiller is a bare view that can be written into a page, to be read before any
+// script has run. Still leaves the view as it is, and gives its outermost element the attributes.
+type Stiller interface {
+	Still(p *Page, attributes g.Node) g.Node
+}
+
 // An Event is something that the reader did.
 type Event struct {
 	Action string // that of a widget.Action or a drop zone, or ActionInput
@@ -62,10 +78,11 @@ type Event struct {
 
 // The actions of events that no widget.Action names.
 const (
-	ActionInput = "input" // an input changed
-	ActionOpen  = "open"  // a link in the app was followed; Arg is the link
-	ActionVisit = "visit" // the address changed, as on Back; Arg is the link
-	ActionTick  = "tick"  // the host is ready for the next frame
+	ActionInput      = "input"      // an input changed
+	ActionOpen       = "open"       // a link in the app was followed; Arg is the link
+	ActionVisit      = "visit"      // the address changed, as on Back; Arg is the link
+	ActionAttributes = "attributes" // an element's attributes changed; Arg is all of them, as in [Options]
+	ActionTick       = "tick"       // the host is ready for the next frame
 )
 
 // A File is one that the reader has offered. [Page.Read] gets its content.

@@ -279,8 +279,10 @@ func TestTheEmbedButtonsSnippetsWork(t *testing.T) {
 
 	page.Visit(origin + "/docs/guide.html")
 	page.Do(`document.body.append(document.createRange().createContextualFragment(%s))`, snippets[0])
-	page.Until(`probe.all("[data-metric]").length`)
+	page.Until(`probe.all("[data-state=still]").length`)
 	wantTPOT(t, page.Metric("tpot_ms"), "model=qwen3-32b&rate=2")
+	page.Type("rate", "1")
+	wantTPOT(t, page.Metric("tpot_ms"), "model=qwen3-32b&rate=1")
 }
 
 func TestElementInMkDocs(t *testing.T) {
@@ -290,9 +292,10 @@ func TestElementInMkDocs(t *testing.T) {
 	}
 	// The default theme would fetch its highlighter from another origin.
 	for name, content := range map[string]string{
-		"mkdocs.yml":     "site_name: Guide\ntheme: {name: mkdocs, highlightjs: false}\n",
-		"docs/index.md":  "# Home\n",
-		"docs/sizing.md": "# Sizing\n\n<script type=\"module\" src=\"../ridgepoint/ridgepoint.js\"></script>\n<ridgepoint-calculator model=\"qwen3-32b\" concurrency=\"32\" controls=\"model gpu concurrency\"></ridgepoint-calculator>\n",
+		"mkdocs.yml":      "site_name: Guide\ntheme: {name: mkdocs, highlightjs: false}\n",
+		"docs/index.md":   "# Home\n",
+		"docs/sizing.md":  "# Sizing\n\n<script type=\"module\" src=\"../ridgepoint/ridgepoint.js\"></script>\n<ridgepoint-calculator model=\"qwen3-32b\" concurrency=\"32\" controls=\"model gpu concurrency\"></ridgepoint-calculator>\n",
+		"docs/written.md": "# Written\n\nBefore *this*:\n\n" + written(t, "input_tokens=99&output_tokens=77", "../ridgepoint/") + "\n\nAfter.\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
@@ -300,7 +303,12 @@ func TestElementInMkDocs(t *testing.T) {
 	}
 	run(t, dir, mkdocs, "build", "--quiet")
 	page := browser.NewPage(t)
-	page.Visit(browser.Serve(t, http.FileServer(http.Dir(filepath.Join(dir, "site")))).URL + "/sizing/")
+	origin := browser.Serve(t, http.FileServer(http.Dir(filepath.Join(dir, "site")))).URL
+	page.Visit(origin + "/written/")
+	if page.Count("[data-state=still] input") != 3 {
+		t.Errorf("Markdown has changed the card: %s", page.Text("ridgepoint-calculator"))
+	}
+	page.Visit(origin + "/sizing/")
 	page.ClickOn("[name=model]")
 	page.Press("gpt-oss-20b" + kb.Enter) // The theme has shortcuts on p and s.
 	wantTPOT(t, page.Metric("tpot_ms"), "model=gpt-oss-20b&concurrency=32")

@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"bytes"
+	"maps"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -43,48 +45,75 @@ func TestThePageReadsBeforeTheModuleArrives(t *testing.T) {
 	}
 }
 
-func TestThePageOpensOfflineAndUpdatesWhole(t *testing.T) {
-	old := browser.Site(t)
-	// An empty custom section makes another module that behaves the same.
-	next, err := old.WithModule(slices.Concat(old.Module(), []byte{0, 2, 1, 'x'}))
+// laterRelease returns the site around another module, which an empty custom section makes.
+func laterRelease(t *testing.T) *site.Site {
+	t.Helper()
+	next, err := browser.Site(t).WithModule(slices.Concat(browser.Site(t).Module(), []byte{0, 2, 1, 'x'}))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var release atomic.Pointer[site.Site]
-	release.Store(old)
-	server := browser.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if current := release.Load(); current != nil {
-			browser.Static(current.Files, nil).ServeHTTP(w, r)
-			return
-		}
-		panic(http.ErrAbortHandler) // The network is down.
-	}))
+	return next
+}
+
+// A host serves whichever files were last deployed. With none, the network is down.
+type host struct {
+	files atomic.Pointer[site.Files]
+	pages map[string]string
+}
+
+func (h *host) deploy(files site.Files) { h.files.Store(&files) }
+
+func (h *host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	files := *h.files.Load()
+	if files == nil {
+		panic(http.ErrAbortHandler)
+	}
+	browser.Static(files, h.pages).ServeHTTP(w, r)
+}
+
+func withoutModule(files site.Files) site.Files {
+	files = maps.Clone(files)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasSuffix(name, ".wasm") })
+	return files
+}
+
+func TestThePageOpensOfflineAndUpdatesWhole(t *testing.T) {
+	old, next := browser.Site(t).Files, laterRelease(t).Files
+	reworded := maps.Clone(next)
+	reworded["index.html"] = bytes.Replace(next["index.html"], []byte("<html "), []byte(`<html class="reworded" `), 1)
+	var network host
+	server := browser.Serve(t, &network)
 	page := browser.NewPage(t)
 	page.ExpectError("service-worker.js")
-	wantRelease := func(s *site.Site) {
-		t.Helper()
+	for _, step := range []struct {
+		name           string
+		deployed, want site.Files
+	}{
+		{"the first visit", old, old},
+		{"offline", nil, old},
+		{"a release without its module", withoutModule(next), old},
+		{"a whole release", next, next},
+		{"offline again", nil, next},
+		{"a change to the page alone", reworded, reworded},
+		{"offline after that", nil, reworded},
+	} {
+		network.deploy(step.deployed)
 		page.Visit(server.URL + browser.Folder + "index.html#tp=2")
+		page.Until(keptOffline)
+		// A slow machine shows the kept page first.
+		page.Until(`(await (await caches.match("./")).text()) === %s`, string(step.want["index.html"]))
+		page.Reload()
 		page.Type("concurrency", "8")
 		wantTPOT(t, page.Metric("tpot_ms"), "tp=2&concurrency=8")
 		for _, url := range browser.Eval[[]string](page, `performance.getEntriesByType("resource").map((entry) => entry.name)`) {
-			if s.Files[filepath.Base(url)] == nil {
-				t.Errorf("%s is of another release", url)
+			if step.want[filepath.Base(url)] == nil {
+				t.Errorf("%s: %s is of another release", step.name, url)
 			}
 		}
+		if got, want := page.Count("html.reworded") > 0, bytes.Equal(step.want["index.html"], reworded["index.html"]); got != want {
+			t.Errorf("%s: reworded is %t", step.name, got)
+		}
 	}
-
-	wantRelease(old)
-	page.Until(keptOffline)
-	oldCache := browser.Eval[string](page, "caches.keys().then(String)")
-	release.Store(nil)
-	wantRelease(old)
-
-	release.Store(next)
-	wantRelease(next)
-	page.Do("navigator.serviceWorker.ready.then((worker) => worker.update()).then(() => {})")
-	page.Until("!(await caches.has(%s)) && "+keptOffline, oldCache)
-	release.Store(nil)
-	wantRelease(next)
 }
 
 func TestTheSingleFileHasEveryView(t *testing.T) {

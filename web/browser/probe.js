@@ -41,7 +41,7 @@
 
     async settle() {
       const inSight = (root) => root.dataset.state || root.getBoundingClientRect().top < innerHeight;
-      const resting = (root) => ["idle", "failed"].includes(root.dataset.state);
+      const resting = (root) => ["idle", "failed", "still"].includes(root.dataset.state);
       await painted();
       await probe.until(() => probe.all(".rp").filter(inSight).every(resting));
     },

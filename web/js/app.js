@@ -1,6 +1,7 @@
 // Runs one ui.App under one root: events in, frames out.
 import { listen } from "./events.js";
 import { createHost } from "./host.js";
+import { aimLinks } from "./links.js";
 import { patch } from "./patch.js";
 import { Readout } from "./readout.js";
 
@@ -23,6 +24,7 @@ export class App {
   #runtime;
   #options;
   #onFrame;
+  #onAbsent;
   #readout;
   #stop = new AbortController();
   /** @type {{ program: Program, id: number } | undefined} */
@@ -32,6 +34,8 @@ export class App {
   /** @type {File[]} */
   #picked = [];
   #patching = false;
+  /** The module has failed to arrive. */
+  #absent = false;
   #ticket = 0;
   #crashes = 0;
   #soundLink = "";
@@ -41,16 +45,20 @@ export class App {
    * @param {Runtime} runtime
    * @param {Options} options
    * @param {(frame: Frame) => void} onFrame
+   * @param {() => Promise<void>} [onAbsent] may find another way, and close the app, when the module fails to arrive
    */
-  constructor(root, runtime, options, onFrame) {
+  constructor(root, runtime, options, onFrame, onAbsent) {
     this.#root = root;
     this.#screen = /** @type {Element} */ (root.firstElementChild);
     this.#runtime = runtime;
     this.#options = options;
     this.#onFrame = onFrame;
+    this.#onAbsent = onAbsent;
     const send = this.send.bind(this);
     listen(root, send, this.#stop.signal);
     this.#readout = new Readout(root, send, this.#stop.signal);
+    // One app's retry serves all that share the runtime.
+    runtime.addEventListener("start", () => this.#absent && void this.#start(), { signal: this.#stop.signal });
     void this.#start();
   }
 
@@ -59,6 +67,7 @@ export class App {
     // Removing an element can blur it, which is not the reader's doing.
     if (this.#patching) return;
     if (picked) this.#picked = picked.map(({ file }) => file);
+    if (event.action === "attributes") this.#options.attributes = event.arg;
     if (!this.#mounted) {
       this.#queue.push(event);
       return;
@@ -74,18 +83,25 @@ export class App {
     this.#show(frame, event);
   }
 
-  /** Frees the app's listeners, and its state in Go. */
+  /** Frees the app's listeners and its state in Go, and returns the events that never reached it. */
   close() {
     this.#stop.abort();
     const mounted = this.#mounted;
     this.#mounted = undefined;
     if (mounted && !mounted.program.dead) mounted.program.use((go) => go.unmount(mounted.id));
+    this.#root.querySelector(".load-failure")?.remove();
+    return this.#queue;
   }
 
   async #start() {
+    this.#absent = false;
     this.#root.dataset.state = "loading";
     this.#root.querySelector(".load-failure")?.remove();
-    const program = await this.#runtime.program().catch((error) => this.#fail(error));
+    const program = await this.#runtime.program().catch(async (error) => {
+      await this.#onAbsent?.();
+      this.#absent = true;
+      if (!this.#stop.signal.aborted) this.#fail(error);
+    });
     if (!program || this.#stop.signal.aborted) return;
     const host = createHost(
       () => this.#picked,
@@ -106,8 +122,8 @@ export class App {
    * @param {AppEvent} cause
    */
   #show(frame, cause) {
-    if (frame.html) this.#patch(frame.html);
     this.#options = { ...this.#options, link: frame.link, notice: "" };
+    if (frame.html) this.#patch(frame.html);
     this.#root.dataset.state = frame.more || frame.waiting ? "busy" : "idle";
     if (frame.more) this.#tickSoon(cause !== TICK);
     else if (this.#queue.length === 0) [this.#crashes, this.#soundLink] = [0, frame.link];
@@ -116,9 +132,12 @@ export class App {
 
   /** @param {string} html */
   #patch(html) {
+    const template = document.createElement("template");
+    template.innerHTML = html;
+    if (this.#options.embedded) aimLinks(template.content, this.#options);
     this.#patching = true;
     try {
-      patch(this.#screen, html);
+      patch(this.#screen, template.content);
     } finally {
       this.#patching = false;
     }

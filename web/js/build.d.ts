@@ -15,9 +15,3 @@ declare module "build:assets" {
   export const wasmFile: string;
   export const styles: string;
 }
-
-declare module "build:release" {
-  export const version: string;
-  /** Every file that the full page needs. */
-  export const files: string[];
-}

@@ -1,32 +1,31 @@
 // <ridgepoint-calculator>: the calculator inside another page.
-import { styles } from "build:assets";
+import { answerInside, box, placeholder, showsCard } from "./placeholder.js";
+import { release, site, successor } from "./release.js";
 
-import { App } from "./app.js";
-
-/** @import { Runtime } from "./runtime.js" */
-
-// Attributes that any element may carry. All others are read as fields.
+// Attributes that any element may carry, or that frameworks add. Go judges all the others.
 const HOST_ATTRIBUTE =
-  /^(id|class|style|title|lang|dir|slot|part|exportparts|hidden|inert|role|tabindex|translate|markdown|(data-|aria-|on|_|[^:]*:).*)$/;
-const DEFAULT_CONTROLS = 4; // as many as the card shows by default
-const FIGURES = 4;
+  /^(id|class|style|title|lang|dir|slot|part|exportparts|hidden|inert|role|tabindex|translate|markdown|name|width|height|align|is|key|ref|site|(data-|aria-|v-|x-|ng-|hx-|on|_|@|[^:]*:).*)$/;
 
-/**
- * @param {Runtime} runtime shared by every element
- * @param {string} site the address of the full calculator
- */
-export function defineElement(runtime, site) {
+// The first signs that a reader is reaching for a control.
+const REACHING = ["pointermove", "pointerdown", "focusin", "input"];
+
+export function defineElement() {
+  let running = release;
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(styles);
+  sheet.replaceSync(running.styles);
+  /** @type {Set<Calculator>} */
+  const started = new Set();
 
   class Calculator extends HTMLElement {
     #root = box("rp", box("screen"));
-    /** @type {App | undefined} */
+    /** @type {import("./app.js").App | undefined} */
     #app;
     /** The reader's edits outlive a move within the page. */
     #link = "";
-    #attributes = new MutationObserver((records) => this.#changed(records));
-    #visibility = new IntersectionObserver((entries) => entries.some((e) => e.isIntersecting) && this.#start(), {
+    /** The attributes as they were last acted on. */
+    #question = "";
+    #attributes = new MutationObserver(() => this.#changed());
+    #visibility = new IntersectionObserver((entries) => entries.some((e) => e.isIntersecting) && this.#seen(), {
       rootMargin: "200px",
     });
 
@@ -44,93 +43,118 @@ export function defineElement(runtime, site) {
           if (/** @type {Element} */ (event.target).matches("input, select, textarea")) event.stopPropagation();
         });
       }
+      // Captured, so that the app which this starts still hears the event.
+      for (const type of REACHING) shadow.addEventListener(type, (event) => this.#reached(event), { capture: true });
       this.#attributes.observe(this, { attributes: true });
     }
 
     connectedCallback() {
-      this.#reserveSpace();
-      this.#visibility.observe(this);
+      this.#wait();
     }
 
     disconnectedCallback() {
       this.#visibility.disconnect();
-      this.#app?.close();
-      this.#app = undefined;
+      this.#stop();
+    }
+
+    /** The attributes that are the calculator's, as a link. */
+    #read() {
+      const names = this.getAttributeNames().filter((name) => !HOST_ATTRIBUTE.test(name));
+      return new URLSearchParams(names.map((name) => [name, this.getAttribute(name) ?? ""]));
+    }
+
+    get #site() {
+      const given = this.getAttribute("site");
+      return given ? new URL(given, document.baseURI).href.split("#")[0] : site;
+    }
+
+    /** Shows what can be shown without the module, until the element comes into view. */
+    #wait() {
+      this.#question = this.#read().toString();
+      if (!this.#link) this.#showPlaceholder();
+      this.#visibility.disconnect();
+      this.#visibility.observe(this);
+    }
+
+    #showPlaceholder() {
+      const attributes = this.#read();
+      const answer = answerInside(this, attributes);
+      this.#root.firstElementChild?.replaceChildren(placeholder(answer, attributes, this.#site));
+      this.#root.classList.toggle("answered", Boolean(answer));
+      if (answer && showsCard(attributes)) this.#root.dataset.state = "still";
+      else delete this.#root.dataset.state;
+    }
+
+    #seen() {
+      this.#visibility.disconnect();
+      // An element that is defined before it is parsed gets its children late.
+      if (!this.#link && !this.#app && !this.#root.classList.contains("answered")) this.#showPlaceholder();
+      if (this.#root.dataset.state !== "still") this.#start();
+    }
+
+    /** @param {Event} event */
+    #reached({ type, target }) {
+      if (this.#link || !(target instanceof Element && target.closest(".mini-controls, button"))) return;
+      if (type === "input") this.#root.classList.add("outdated");
+      this.#start();
     }
 
     #start() {
-      this.#visibility.disconnect();
       if (this.#app || !this.isConnected) return;
-      const link = this.#link || this.#describe(this.getAttributeNames());
-      this.#app = new App(this.#root, runtime, { link, site, embedded: true }, (frame) => {
-        this.#link = frame.link;
-        if (!frame.outcome) return;
-        const detail = JSON.parse(frame.outcome);
-        this.result = detail.result;
-        const type = detail.error ? "ridgepoint-error" : "ridgepoint-result";
-        // A listener may change this element, so it runs once the frame is done.
-        queueMicrotask(() => this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true })));
-      });
+      // The separator keeps an element without attributes apart from an app that is no element.
+      const options = { link: this.#link, attributes: `${this.#question}&`, site: this.#site, embedded: true };
+      this.#app = new running.App(this.#root, running.runtime, options, (frame) => this.#heard(frame), Calculator.#upgrade);
+      started.add(this);
     }
 
-    /** @param {MutationRecord[]} records */
-    #changed(records) {
-      const changes = this.#describe(records.map((record) => record.attributeName ?? ""));
-      if (!changes) return;
+    #stop() {
+      const unsent = this.#app?.close() ?? [];
+      this.#app = undefined;
+      started.delete(this);
+      return unsent;
+    }
+
+    /** Moves every element to the host's present release, if that is no longer this one. */
+    static async #upgrade() {
+      const library = await successor(running.wasmFile);
+      if (!library || library.release.wasmFile === running.wasmFile) return;
+      running = library.release;
+      sheet.replaceSync(running.styles);
+      for (const element of [...started]) {
+        const unsent = element.#stop();
+        element.#start();
+        for (const event of unsent) element.#app?.send(event);
+      }
+    }
+
+    /** @param {import("./protocol.js").Frame} frame */
+    #heard(frame) {
+      if (!this.#link) {
+        this.#root.classList.remove("answered", "outdated");
+        this.querySelector(":scope > [data-for]")?.remove(); // It will not follow the reader's edits.
+      }
+      this.#link = frame.link;
+      if (!frame.outcome) return;
+      const detail = JSON.parse(frame.outcome);
+      this.result = detail.result;
+      const type = detail.error ? "ridgepoint-error" : "ridgepoint-result";
+      // A listener may change this element, so it runs once the frame is done.
+      queueMicrotask(() => this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true })));
+    }
+
+    #changed() {
+      const question = this.#read().toString();
+      if (question === this.#question) return;
+      this.#question = question;
       if (this.#app) {
-        this.#app.send({ action: "set", arg: changes });
+        if (!this.#link) this.#root.classList.add("outdated");
+        this.#app.send({ action: "attributes", arg: `${question}&` });
       } else {
         this.#link = "";
-        this.#reserveSpace();
+        if (this.isConnected) this.#wait();
       }
-    }
-
-    /**
-     * Writes the named attributes as a link.
-     * @param {string[]} names
-     */
-    #describe(names) {
-      const link = new URLSearchParams();
-      for (const name of names.filter((name) => !HOST_ATTRIBUTE.test(name))) {
-        const value = this.getAttribute(name);
-        const bare = name === "offline" ? "true" : name === "controls" ? "none" : "";
-        link.set(name.replaceAll("-", "_"), value === "" ? bare : (value ?? ""));
-      }
-      // A plan's gpu, which a link shares with other views, is here the one to plan for.
-      const gpu = link.get("gpu");
-      if (gpu !== null && this.getAttribute("view") === "plan" && !this.hasAttribute("gpu-choices")) {
-        link.set("gpu_choices", gpu.trim().startsWith("{") ? "" : gpu);
-      }
-      return link.toString();
-    }
-
-    /** Lays out an empty card of the size that the real one will have. */
-    #reserveSpace() {
-      if (this.#link) return;
-      const named = this.getAttribute("controls")?.split(/[\s,]+/).filter((name) => name && name !== "none");
-      /** @type {(count: number, className: string) => HTMLElement[]} */
-      const blanks = (count, className) => Array.from({ length: count }, () => box(className));
-      const card = box(
-        "mini",
-        box("mini-head"),
-        box("mini-controls", ...blanks(named?.length ?? DEFAULT_CONTROLS, "field")),
-        box("mini-answer", box("figures", ...blanks(FIGURES, "figure")), box("mini-verdict")),
-      );
-      const app = (this.getAttribute("view") || "card") === "card" ? box("app bare", card) : box("app framed");
-      app.dataset.theme = this.getAttribute("theme") ?? "";
-      this.#root.firstElementChild?.replaceChildren(app);
     }
   }
 
   customElements.define("ridgepoint-calculator", Calculator);
-}
-
-/**
- * @param {string} className
- * @param {Node[]} children
- */
-function box(className, ...children) {
-  const element = Object.assign(document.createElement("div"), { className });
-  element.append(...children);
-  return element;
 }

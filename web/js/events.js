@@ -56,6 +56,7 @@ export function listen(root, send, signal) {
   });
   on("keydown", (event, target) => {
     if (!event.isComposing && sendKey(target, event.key)) event.preventDefault();
+    else if (event.key === "Enter" && target.matches("a:not([href])")) activate(target, send);
   });
   on("focusin", (_, target) => {
     if (target.role === "combobox") target.select();

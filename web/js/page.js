@@ -43,7 +43,7 @@ function start() {
     if (!loaded.signal.aborted) withdrawAnswer();
     app.send({ action: "visit", arg: link });
   });
-  const options = { link: Address.link, site: location.href.split("#")[0], embedded: false };
+  const options = { link: Address.link, site: location.href.split("#")[0], embedded: false, framed };
   const app = new App(root, runtime, options, (frame) => {
     if (!loaded.signal.aborted) keepForOffline();
     loaded.abort();

@@ -4,18 +4,16 @@ import { keepingFocus } from "./focus.js";
 
 /**
  * @param {Element} root
- * @param {string} html a frame of ui.App, in which a region marked data-same is as it was
+ * @param {DocumentFragment} frame of ui.App, in which a region marked data-same is as it was
  */
-export function patch(root, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
+export function patch(root, frame) {
   /** @type {Regions} */
   const regions = new Map();
   for (const region of root.querySelectorAll("[data-region]")) {
     regions.set(region.getAttribute("data-region"), region);
   }
   keepingFocus(root, () => {
-    patchChildren(root, template.content, regions);
+    patchChildren(root, frame, regions);
     for (const dialog of root.querySelectorAll("dialog")) {
       if (!dialog.open) dialog.showModal();
     }

@@ -11,8 +11,10 @@ export interface Exports {
 /** ui.Options. */
 export interface Options {
   link: string;
+  attributes?: string;
   site: string;
   embedded: boolean;
+  framed?: boolean;
   notice?: string;
 }
 

@@ -1,15 +1,22 @@
 // The library: load() for scripts, and the custom element for pages.
-import { wasmFile } from "build:assets";
-
 import { defineElement } from "./element.js";
-import { compile, Runtime } from "./runtime.js";
+import { release, successor } from "./release.js";
 
-const runtime = new Runtime(() => compile(new URL(wasmFile, import.meta.url)));
+export { release };
 
 /** @type {typeof import("../ridgepoint.js").load} */
 export async function load() {
-  let program = await runtime.program();
+  try {
+    return methods(await release.runtime.program());
+  } catch (error) {
+    const library = await successor(release.wasmFile);
+    if (!library) throw error;
+    return library.load();
+  }
+}
 
+/** @param {import("./runtime.js").Program} program */
+function methods(program) {
   /** @type {(method: string) => (argument?: object) => any} */
   const method =
     (name) =>
@@ -19,7 +26,7 @@ export async function load() {
       try {
         reply = JSON.parse(program.use((go) => go.call(name, request)));
       } catch (error) {
-        void runtime.program().then((restarted) => (program = restarted));
+        void release.runtime.program().then((restarted) => (program = restarted));
         throw error;
       }
       if (!reply.failure) return reply.value;
@@ -47,5 +54,5 @@ function refuseNonFinite(field, value) {
 }
 
 if (typeof customElements !== "undefined" && !customElements.get("ridgepoint-calculator")) {
-  defineElement(runtime, new URL("index.html", import.meta.url).href);
+  defineElement();
 }

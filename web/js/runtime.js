@@ -73,8 +73,8 @@ export class Program {
   }
 }
 
-/** Keeps one live Program for all who ask. */
-export class Runtime {
+/** Keeps one live Program for all who ask. It fires "start" when it has a new one. */
+export class Runtime extends EventTarget {
   #compile;
   /** @type {WebAssembly.Module | undefined} */
   #module;
@@ -85,6 +85,7 @@ export class Runtime {
 
   /** @param {() => Promise<WebAssembly.Module>} compile */
   constructor(compile) {
+    super();
     this.#compile = compile;
   }
 
@@ -98,6 +99,7 @@ export class Runtime {
   async #start() {
     this.#module ??= await this.#compile();
     this.#program = await Program.start(this.#module);
+    this.dispatchEvent(new Event("start"));
     return this.#program;
   }
 }

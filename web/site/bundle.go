@@ -13,9 +13,9 @@ import (
 	esbuild "github.com/evanw/esbuild/pkg/api"
 )
 
-// The kinds of bundle. The library keeps its comments for the bundlers of its users.
+// The kinds of bundle. The library keeps its white space, and with it the comments that its users' bundlers read.
 var (
-	library = esbuild.BuildOptions{Format: esbuild.FormatESModule}
+	library = esbuild.BuildOptions{Format: esbuild.FormatESModule, MinifyIdentifiers: true, MinifySyntax: true}
 	script  = esbuild.BuildOptions{Format: esbuild.FormatIIFE, MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true}
 )
 

@@ -29,9 +29,11 @@ type emptyStorage struct{ ui.Host }
 
 func (emptyStorage) Load(string) (string, error) { return "", nil }
 
-func (s *Site) index(version, styleFile, scriptFile string) ([]byte, error) {
+// index names its files for the service worker. The version makes it change with those that have no hash.
+func (s *Site) index(version string, files []string, styleFile, scriptFile string) ([]byte, error) {
 	return s.page(g.Group{
 		h.Meta(h.Name("version"), h.Content(version)),
+		h.Meta(h.Name("files"), h.Content(strings.Join(files, " "))),
 		h.Link(h.Rel("icon"), h.Href("icon.svg")),
 		h.Link(h.Rel("manifest"), h.Href("manifest.json")),
 		h.Script(h.Src(scriptFile)),

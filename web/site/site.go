@@ -77,11 +77,9 @@ func (s *Site) assemble(module []byte) (err error) {
 	assets := []string{s.wasmFile, styleFile, scriptFile, "icon.svg", "manifest.json"}
 	s.FirstLoad = append([]string{"index.html", "service-worker.js"}, assets...)
 
-	version := s.Files.digest()
-	if s.Files["index.html"], err = s.index(version, styleFile, scriptFile); err != nil {
+	if s.Files["index.html"], err = s.index(s.Files.digest(), assets, styleFile, scriptFile); err != nil {
 		return err
 	}
-	modules["build:release"] = exports(map[string]any{"version": version, "files": assets})
 	s.Files["service-worker.js"], err = s.bundle("service-worker.js", script, modules)
 	return err
 }

@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"slices"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -14,8 +13,9 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
-// Card is the compact view. Its size follows from its width and its number of
-// controls alone, so the element can reserve the space before Go has loaded.
+// Card is the compact view. Its markup reads well without a style sheet, since an
+// element holds it as its answer. Pages keep that answer across releases, so
+// web/css/mini.css goes on styling the classes that any release has written.
 type Card struct {
 	form form.Form
 	load string // the kind of load that the default controls offer
@@ -29,27 +29,52 @@ func (c *Card) Handle(p *ui.Page, e ui.Event) { c.form.Handle(p, e) }
 
 // Render implements [ui.View].
 func (c *Card) Render(p *ui.Page) g.Node {
+	controls := c.controls(p)
+	action, edited := p.Reset()
+	reset := g.If(edited, widget.QuietButton("Reset", action))
+	return card(p, controls, reset, widget.Box("mini-controls", c.form.Inputs(p, controls)), nil)
+}
+
+// Still implements [ui.Stiller]. The inputs wait in a template for the element's
+// script, and a line says what they hold.
+func (*Card) Still(p *ui.Page, attributes g.Node) g.Node {
+	c := new(Card)
+	controls := c.controls(p)
+	held := form.Conditions(p, func(field string) bool { return field != "model" && slices.Contains(controls, field) })
+	return card(p, controls, nil, g.Group{
+		g.If(len(controls) > 0, h.Template(widget.Box("mini-controls", c.form.Inputs(p, controls)))),
+		g.If(held != "", h.P(h.Class("mini-held"), g.Text(held))),
+	}, attributes)
+}
+
+func card(p *ui.Page, controls []string, reset, inputs, attributes g.Node) g.Node {
 	scenario, _ := p.Scenario()
 	x, err := p.Explain()
-	figures := headline(x)
-	figures = []widget.Figure{figures[0], figures[1], figures[3], figures[4]}
-	for i := range figures {
-		figures[i].Details = figures[i].Details[:1]
-	}
 	var comment g.Node
 	if err != nil {
 		comment = form.Problem(p, err)
 	} else {
 		comment = g.Group{verdict(x), g.Map(x.Warnings, func(warning string) g.Node { return h.P(h.Class("caution"), g.Text(warning)) })}
 	}
-	controls := c.controls(p)
-	return widget.Box("mini",
+	conditions := form.Conditions(p, func(field string) bool { return field != "model" && !slices.Contains(controls, field) })
+	space := g.Text(" ")
+	return widget.Box("mini", attributes,
 		widget.Box("mini-head",
 			h.Strong(g.If(!p.Embedded(), g.Group{h.Role("heading"), h.Aria("level", "1")}), g.Text(plan.Describe(p.Calculator(), scenario, "model"))),
-			widget.Span("muted", givens(p, scenario, controls)),
-			widget.ExternalLink(p.Site()+"#"+scenario.Fragment(), g.Text("Open in Ridgepoint"))),
-		widget.Box("mini-controls", c.form.Inputs(p, controls)),
-		widget.Box("mini-answer", widget.Figures(figures...), widget.Box("mini-verdict", h.TabIndex("0"), comment)))
+			space, widget.Span("muted", conditions), space,
+			g.If(p.Site() != "", widget.ExternalLink(p.Site()+"#"+scenario.Fragment(), g.Text("Open in Ridgepoint")))),
+		inputs,
+		widget.Box("mini-answer", cardFigures(x), widget.Box("mini-verdict", comment), reset))
+}
+
+func cardFigures(x *calc.Explanation) g.Node {
+	all, space := headline(x), g.Text(" ")
+	return h.Ul(h.Class("figures"), g.Map([]widget.Figure{all[0], all[1], all[3], all[4]}, func(f widget.Figure) g.Node {
+		return h.Li(h.Class("figure"),
+			h.Span(h.Class("figure-label"), widget.Term(f.Label, f.Help), g.If(f.Acronym != "", g.Group{space, widget.Span("acronym", f.Acronym)}), space, f.Badge), space,
+			h.B(h.Class("figure-value"), g.If(f.Metric != "", widget.Metric(f.Metric, f.Value)), g.Text(f.Text.Number+" "), widget.Span("unit", f.Text.Unit)), space,
+			h.Small(h.Class("figure-detail"), f.Details[0]))
+	}))
 }
 
 func (c *Card) controls(p *ui.Page) []string {
@@ -62,19 +87,4 @@ func (c *Card) controls(p *ui.Page) []string {
 		}
 	}
 	return []string{"gpu", c.load, "input_tokens", "output_tokens"}
-}
-
-// givens words the fields that are set and that the reader has no input for. The
-// figures mean nothing without the load and lengths, so their defaults count too.
-func givens(p *ui.Page, scenario calc.Scenario, controls []string) string {
-	if full, err := p.Calculator().Resolve(scenario); err == nil {
-		scenario.Concurrency, scenario.InputTokens, scenario.OutputTokens = full.Concurrency, full.InputTokens, full.OutputTokens
-	}
-	var names []string
-	for _, change := range scenario.Changes() {
-		if change.Field != "model" && !slices.Contains(controls, change.Field) {
-			names = append(names, change.Field)
-		}
-	}
-	return strings.ReplaceAll(plan.Describe(p.Calculator(), scenario, names...), ", ", " · ")
 }

@@ -77,7 +77,7 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 				widget.Group(string(s.name), b.loadSwitch(s), inputs, b.overrides(s))))
 		}
 	}
-	return g.Group{open, closed}
+	return g.Group{b.locked(), open, closed}
 }
 
 // Inputs returns the named fields' inputs alone, for a compact layout.

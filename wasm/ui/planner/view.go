@@ -53,12 +53,6 @@ func (v *View) Handle(p *ui.Page, e ui.Event) {
 	}
 }
 
-// Embed implements [ui.Embedder]. An element's gpu attribute would otherwise be the only choice.
-func (*View) Embed(p *ui.Page) []string {
-	goal, _ := read(p) // The element reports the same error.
-	return []string{"gpu_choices", cmp.Or(p.Get("gpu_choices"), strings.Join(gpuIDs(goal), ","))}
-}
-
 // Render implements [ui.View].
 func (v *View) Render(p *ui.Page) g.Node {
 	goal, err := read(p)
@@ -91,8 +85,11 @@ func (v *View) Render(p *ui.Page) g.Node {
 func read(p *ui.Page) (goal plan.Goal, err error) {
 	scenario, err := p.Scenario()
 	err = cmp.Or(err, params.Read(p, goal.Set))
-	// The other views share the scenario, so a layout in it is no wish to hold that layout.
+	// The other views share the scenario, so a layout in it is no wish to hold that layout. An element's is.
 	goal.GPUChoices = gpuChoices(goal, scenario)
+	if goal.Scenario = scenario; p.Embedded() {
+		return goal, err
+	}
 	scenario.TP, scenario.PP, scenario.EP, scenario.MaxBatchTokens = 0, 0, 0, 0
 	goal.Scenario = scenario
 	return goal, err

@@ -35,10 +35,16 @@ func Set(pairs ...string) Action {
 // Copy is the action that puts text on the clipboard.
 func Copy(text string) Action { return Action{ActionCopy, text} }
 
+// A Guard is a writer that hides the elements whose actions it does not allow.
+type Guard interface{ Allows(Action) bool }
+
 // Render writes the action's attributes.
 func (a Action) Render(w io.Writer) error {
 	if a.Name == "" {
 		return nil
+	}
+	if guard, ok := w.(Guard); ok && !guard.Allows(a) {
+		return g.Attr("hidden").Render(w)
 	}
 	if err := h.Data("action", a.Name).Render(w); err != nil {
 		return err
