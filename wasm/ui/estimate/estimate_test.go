@@ -113,6 +113,6 @@ func TestEveryModelAndGPURenders(t *testing.T) {
 func TestTheCardShowsWhatItHasNoControlFor(t *testing.T) {
 	options := ui.Options{Link: "model=qwen3-32b&tp=2&rate=3&controls=rate", Embedded: true}
 	s := uitest.Start(t, new(uitest.Host), options, new(estimate.Card))
-	s.Wants("Qwen3 32B", "H100 SXM · TP 2 · Input 1024 tokens", "Request rate", "is bound by")
+	s.Wants("Qwen3 32B", "H100 SXM · TP 2 · 1,024 in", "Request rate", "is bound by")
 	s.Lacks("Input tokens", "1 user")
 }
