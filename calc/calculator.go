@@ -6,6 +6,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/core/scheduler"
 	"github.com/ridgepoint/ridgepoint/core/serving"
 )
 
@@ -17,6 +18,8 @@ type Calculator struct {
 	Tables func(gpu.GPU) *mfu.Tables
 	// Overheads replaces the embedded engine overheads, for refitting them.
 	Overheads *engine.Overheads
+	// Steps stands between the replay and each pool's steps, for studying them. Nil leaves them as they are.
+	Steps func(*roofline.Deployment) scheduler.Stepper
 
 	models       memo[string, *model.Model]
 	heads        memo[head, *model.Model]
@@ -31,39 +34,38 @@ func Predict(s Scenario) (Result, error) { return new(Calculator).Predict(s) }
 
 // Predict says how the scenario performs. Its error is a [*FieldError].
 func (c *Calculator) Predict(s Scenario) (Result, error) {
-	e, err := c.estimate(s)
+	e, err := c.prepare(s)
 	if err != nil {
 		return Result{}, err
 	}
+	c.replayer.Detailed = false
+	e.report = c.replayer.Replay(e.cluster, e.workload())
 	return e.result(), nil
 }
 
-// An estimate is a scenario that has been replayed.
+// An estimate is a scenario with its replay.
 type estimate struct {
 	*setup
-	deployment *roofline.Deployment
-	first      *roofline.Memory // of the first pipeline stage
-	tightest   *roofline.Memory // of the stage whose cache fills first
-	server     serving.Server
+	deployment *roofline.Deployment // of the replicas that decode
+	prefiller  *roofline.Deployment // of those that prefill, which may be the same
+	first      *roofline.Memory     // of the first pipeline stage
+	tightest   *roofline.Memory     // of the stage whose cache fills first
+	cluster    serving.Cluster
 	report     serving.Report
 }
 
-func (c *Calculator) estimate(s Scenario) (estimate, error) {
-	var e estimate
-	var err error
-	if e.setup, err = c.resolve(s); err != nil {
-		return e, err
+// prepare does all that comes before the replay, and finds every error.
+func (c *Calculator) prepare(s Scenario) (*estimate, error) {
+	u, err := c.resolve(s)
+	if err == nil {
+		err = c.checkStart(s, u)
 	}
-	if err = c.checkStart(s, e.setup); err != nil {
-		return e, err
+	if err != nil {
+		return nil, err
 	}
-	e.first, e.tightest = e.memory()
-	if e.deployment, err = c.compile(e.spec); err != nil {
-		return e, err
-	}
-	e.server = e.newServer(e.deployment, e.tightest)
-	e.report = c.replayer.Replay(e.server, e.workload())
-	return e, nil
+	e := &estimate{setup: u}
+	e.first, e.tightest = u.memory()
+	return e, c.cluster(e)
 }
 
 func (c *Calculator) compile(spec roofline.Spec) (*roofline.Deployment, error) {

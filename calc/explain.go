@@ -1,9 +1,12 @@
 package calc
 
 import (
+	"iter"
+
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/core/serving"
 )
 
 // An Explanation is a result with its reasons.
@@ -21,21 +24,59 @@ type Explanation struct {
 	PrefillShare float64
 	// DecodeBottleneck and PrefillBottleneck say what limits each.
 	DecodeBottleneck, PrefillBottleneck roofline.Bottleneck
+
+	Distributions serving.Distributions
+	Timeline      []serving.Period // of a trace
 }
 
 // Explain is [Calculator.Predict] with the memory and the steps behind the result.
 func (c *Calculator) Explain(s Scenario) (Explanation, error) {
-	e, err := c.estimate(s)
+	e, err := c.prepare(s)
 	if err != nil {
 		return Explanation{}, err
 	}
+	c.replayer.Detailed = true
+	e.report = c.replayer.Replay(e.cluster, e.workload())
+	return e.explanation(), nil
+}
+
+// Progress is how far an explanation has come.
+type Progress struct {
+	Share       float64      // from 0 to 1
+	Explanation *Explanation // nil until the end
+}
+
+// Explaining is [Calculator.Explain] in slices of a few milliseconds, for a long
+// trace. The last value has the explanation or an error. The calculator may
+// answer other questions between them.
+func (c *Calculator) Explaining(s Scenario) iter.Seq2[Progress, error] {
+	return func(yield func(Progress, error) bool) {
+		e, err := c.prepare(s)
+		if err != nil {
+			yield(Progress{}, err)
+			return
+		}
+		wanted := true
+		own := &serving.Replayer{Detailed: true, Progress: func(share float64) bool {
+			wanted = yield(Progress{Share: share}, nil)
+			return wanted
+		}}
+		if e.report = own.Replay(e.cluster, e.workload()); wanted {
+			x := e.explanation()
+			yield(Progress{1, &x}, nil)
+		}
+	}
+}
+
+func (e *estimate) explanation() Explanation {
+	p := &e.report
 	x := Explanation{
 		Result: e.result(), Scenario: e.Scenario, Model: e.spec.Model, GPU: e.gpu, Memory: *e.tightest,
-		Prefill: e.deployment.Breakdown(e.report.Prefill), PrefillBottleneck: e.deployment.Bottleneck(e.report.Prefill),
-		PrefillShare: e.report.PrefillShare,
+		Prefill: e.prefiller.Breakdown(p.Prefill), PrefillBottleneck: e.prefiller.Bottleneck(p.Prefill), PrefillShare: p.PrefillShare,
+		Distributions: p.Distributions, Timeline: p.Timeline,
 	}
-	if step := e.report.Decode; step.Decodes > 0 {
-		x.Decode, x.DecodeBottleneck = e.deployment.Breakdown(step), e.deployment.Bottleneck(step)
+	if p.Decode.Decodes > 0 {
+		x.Decode, x.DecodeBottleneck = e.deployment.Breakdown(p.Decode), e.deployment.Bottleneck(p.Decode)
 	}
-	return x, nil
+	return x
 }

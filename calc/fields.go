@@ -8,16 +8,15 @@ import (
 // Limits of a scenario. They lie above real deployments, and bound the work of an estimate.
 const (
 	maxTokens   = 10_000_000
+	maxModelLen = 4 * maxTokens
 	maxUsers    = 1_000_000
 	maxSeqs     = 65_536
 	maxReplicas = 100_000
 	maxTurns    = 1000
 	maxBatch    = 1_000_000_000
-	maxRequests = 100_000
+	maxRequests = 1_000_000
 	maxDegree   = 128
 )
-
-var workloadIDs = []string{"chat", "rag", "coding", "agent", "reasoning", "summary"}
 
 var fields = []Field{
 	{
@@ -116,7 +115,7 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return (*string)(&s.KVCache) },
 	},
 	{
-		Name: "workload", Label: "Workload", Section: WorkloadSection, Kind: Choice, Choices: workloadIDs,
+		Name: "workload", Label: "Workload", Section: WorkloadSection, Kind: Choice, Choices: workloadIDs(),
 		Help: "A typical kind of traffic. It fills the lengths, tails, turns and pauses that are not set.",
 		in:   func(s *Scenario) any { return &s.Workload },
 	},
@@ -231,7 +230,7 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.OffloadGiB },
 	},
 	{
-		Name: "max_model_len", Label: "Longest sequence", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: 4 * maxTokens,
+		Name: "max_model_len", Label: "Longest sequence", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: maxModelLen,
 		Help: "The cache must hold one sequence of this length; by default the longest request. Tails and conversations are cut to it.",
 		in:   func(s *Scenario) any { return &s.MaxModelLen },
 	},

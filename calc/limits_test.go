@@ -17,28 +17,32 @@ func extremeScenarios(c *Calculator, count int) (list []Scenario) {
 	random := rand.New(rand.NewPCG(5, 6))
 	presets, gpus := model.Presets(), gpu.IDs()
 	for len(list) < count {
-		var s Scenario
+		s := Scenario{Model: presets[random.IntN(len(presets))].ID, GPU: gpus[random.IntN(len(gpus))], TP: 1 << random.IntN(5), PP: 1 << random.IntN(3)}
+		if !c.Fits(s) {
+			continue
+		}
 		for _, i := range random.Perm(len(fields)) {
-			f := &fields[i]
+			f, value := &fields[i], ""
 			low := max(f.Min, f.Max/1e7)
 			x := []float64{f.Min, f.Max, low * math.Pow(f.Max/low, random.Float64())}[min(random.IntN(6), 2)]
 			switch {
-			case random.IntN(3) == 0:
+			case random.IntN(2) == 0:
+				continue
 			case f.Kind == Choice:
-				s, _ = s.With(Change{f.Name, f.Choices[random.IntN(len(f.Choices))]})
+				value = f.Choices[random.IntN(len(f.Choices))]
 			case f.Kind == Integer:
-				s, _ = s.With(Change{f.Name, formatNumber(math.Round(x))})
+				value = formatNumber(math.Round(x))
 			case f.Kind == Number:
-				s, _ = s.With(Change{f.Name, formatNumber(x)})
+				value = formatNumber(x)
+			default:
+				continue
+			}
+			// Few draws would be valid together, so each is kept only if it fits with the others.
+			if changed, err := s.With(Change{f.Name, value}); err == nil && c.Fits(changed) {
+				s = changed
 			}
 		}
-		// Few draws of these would be valid together.
-		s.Model, s.GPU = presets[random.IntN(len(presets))].ID, gpus[random.IntN(len(gpus))]
-		s.TP, s.PP, s.EP = 1<<random.IntN(5), 1<<random.IntN(3), 1
-		s.MaxModelLen, s.AttentionRank, s.MemoryUtilization = 0, 0, 0.5+random.Float64()/2
-		if c.Fits(s) {
-			list = append(list, s)
-		}
+		list = append(list, s)
 	}
 	return list
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/serving"
 )
 
 // prefillPrefix makes a replica's field the prefill pool's.
@@ -23,6 +24,9 @@ func (c *Calculator) resolvePools(s Scenario) (*setup, error) {
 	if u.Offline {
 		return u, fieldErrorf("offline", "separate prefill needs servers and a router between them; leave offline or prefill_replicas empty").
 			clear("offline").clear("prefill_replicas")
+	}
+	if most := serving.MaxPoolRatio; u.Replicas > most*u.PrefillReplicas || u.PrefillReplicas > most*u.Replicas {
+		return u, fieldErrorf("prefill_replicas", "one pool has at most %d replicas for each of the other's", most).offer("prefill_replicas", u.Replicas)
 	}
 	p, err := c.resolvePool(s.PrefillPool(), engine.Prefill)
 	if err != nil {

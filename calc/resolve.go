@@ -71,6 +71,8 @@ func (c *Calculator) resolve(s Scenario) (*setup, error) {
 // resolvePool resolves the replicas that the fields without a prefix describe.
 func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 	u := &setup{Scenario: s, role: role}
+	u.fillWorkload()
+	turnsGiven := u.Turns > 0
 	for i := range fields {
 		f := &fields[i]
 		if err := f.check(&u.Scenario); err != nil {
@@ -79,6 +81,9 @@ func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 		if f.Default != "" && f.number(&u.Scenario) == 0 && f.get(&u.Scenario) == "" {
 			_ = f.set(&u.Scenario, f.Default) // defaults has checked it.
 		}
+	}
+	if u.TurnTokens > 0 && !turnsGiven && u.Trace == nil {
+		return u, fieldErrorf("turn_tokens", "a request that stands alone has no later turn; set turns, or leave this empty").offer("turns", 2).clear("turn_tokens")
 	}
 	u.spec = roofline.Spec{
 		Overheads: c.overheads(), Parallel: u.Parallel(), Offline: u.Offline, Role: role,

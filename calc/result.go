@@ -60,6 +60,7 @@ type Result struct {
 
 	UserTPS     float64 `json:"user_tps"`
 	GPUTPS      float64 `json:"gpu_tps"`
+	InputTPS    float64 `json:"input_tps"`
 	RequestRate float64 `json:"request_rate"`
 	MaxRate     float64 `json:"max_rate,omitempty"` // for a rate only
 	MeanBatch   float64 `json:"mean_batch"`
@@ -116,16 +117,21 @@ func (e *estimate) result() Result {
 		TPOTMs: p.TPOT.MeanMs, TPOTP50Ms: p.TPOT.P50Ms, TPOTP90Ms: p.TPOT.P90Ms, TPOTP95Ms: p.TPOT.P95Ms, TPOTP99Ms: p.TPOT.P99Ms,
 		E2EMs: p.E2E.MeanMs, E2EP50Ms: p.E2E.P50Ms, E2EP90Ms: p.E2E.P90Ms, E2EP95Ms: p.E2E.P95Ms, E2EP99Ms: p.E2E.P99Ms,
 		ITLP50Ms: p.ITL.P50Ms, ITLP90Ms: p.ITL.P90Ms, ITLP95Ms: p.ITL.P95Ms, ITLP99Ms: p.ITL.P99Ms,
+		E2EMaxMs: p.E2EMaxMs,
+
+		FrontEndMs: p.Wait.FrontEndMs, QueueMs: p.Wait.QueueMs, ReloadMs: p.Wait.ReloadMs, PrefillMs: p.Wait.PrefillMs, TransferMs: p.Wait.TransferMs,
+		Busy: p.Busy.Decode, FrontEndBusy: p.Busy.FrontEnd, PrefillBusy: p.Busy.Prefill, LinkBusy: p.Busy.Link,
+		CacheHitRate: p.CacheHitRate, CutShare: p.CutShare, AcceptedTokens: e.AcceptedTokens,
 
 		OutputTPS: p.OutputTPS, GPUTPS: p.OutputTPS / float64(gpus), RequestRate: p.RequestsPerS, MaxRate: p.MaxRatePerS,
-		MeanBatch: p.Decode.Decodes, Requests: p.Requests, DurationMs: p.DurationMs, Preemptions: p.Preemptions,
+		InputTPS: p.InputTPS, MeanBatch: p.MeanBatch, Requests: p.Requests, DurationMs: p.DurationMs, Preemptions: p.Preemptions,
 
 		GPUs: gpus, WeightsGiB: e.first.WeightsGiB, KVCacheGiB: e.first.CacheGiB,
 		KVCapacityTokens: int(e.tightest.CapacityTokens(e.MaxModelLen)),
-		KVUsed:           min(1-(e.server.Cache.Bytes-p.PeakCacheBytes)/(e.tightest.CacheGiB*roofline.GiB), 1),
+		KVUsed:           min(1-(e.cluster.Decode.Cache.Bytes-p.PeakCacheBytes)/(e.tightest.CacheGiB*roofline.GiB), 1),
 
 		USDPerHour: e.GPUHourUSD * float64(gpus), PriceAssumed: e.priceAssumed,
-		Bound:      e.deployment.Bottleneck(e.typicalStep()).Bound,
+		Bound: e.bound(), Bottleneck: e.bottleneck(), HistoriesEvicted: e.historiesEvicted(),
 		Overloaded: p.Overloaded, KVFull: p.CacheFull, SeqsFull: p.SeqsFull, Calibrated: e.calibrated,
 	}
 	if r.TPOTMs > 0 {
@@ -137,14 +143,48 @@ func (e *estimate) result() Result {
 		r.AmortiseTokens = e.SetupMs / 1000 * r.OutputTPS * (1/amortisedShare - 1)
 	}
 	e.addRanges(&r)
+	e.holdRhythms(&r)
+	e.orderRanges(&r)
 	e.addWarnings()
 	r.Notes, r.Warnings = e.notes, e.warnings
 	return r
 }
 
-func (e *estimate) typicalStep() roofline.Step {
+func (e *estimate) bound() mfu.Bound {
 	if e.report.Decode.Decodes > 0 {
-		return e.report.Decode
+		return e.deployment.Bottleneck(e.report.Decode).Bound
 	}
-	return e.report.Prefill
+	return e.prefiller.Bottleneck(e.report.Prefill).Bound
+}
+
+func (e *estimate) bottleneck() (part Part) {
+	const saturated = 0.9
+	busy := &e.report.Busy
+	most := busy.Decode
+	if e.prefill != nil {
+		part = DecodePart
+	}
+	if busy.Prefill > most {
+		part, most = PrefillPart, busy.Prefill
+	}
+	if busy.Link > most {
+		part, most = LinkPart, busy.Link
+	}
+	if busy.FrontEnd > most && (e.prefill != nil || busy.FrontEnd > saturated) {
+		part = FrontEndPart
+	}
+	return part
+}
+
+// lostShare of the histories is where computing them again starts to show.
+const lostShare = 0.1
+
+func (e *estimate) historiesEvicted() bool {
+	return e.report.LostHistory > lostShare && !e.scatters() && e.cluster.Entry().Cache.Retained.Reuses()
+}
+
+// scatters reports whether the router sends a conversation's turns to different caches.
+func (e *estimate) scatters() bool {
+	entry := e.cluster.Entry()
+	return e.Routing != StickyRouting && entry.Replicas*entry.Ranks > 1
 }

@@ -28,6 +28,7 @@ type Engine struct {
 
 	RoundRobinRanks       bool // attention ranks are dealt requests in turn, whatever their load
 	ReservesBeforePrefill bool // a decoder sets a request's cache aside before its prefill starts
+	OffloadsOnWrite       bool // host memory gets every prefix as it is written, not only those evicted
 	StreamsCache          bool // a prefill worker sends the cache chunk by chunk
 
 	FusesAllReduce    bool // with the norm after it

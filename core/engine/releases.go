@@ -33,7 +33,7 @@ type release struct {
 var releases = []release{
 	{VLLM, version{0, 0}, func(e *Engine) {
 		*e = Engine{
-			Name: "vLLM", PrefillFirst: true, BlockTokens: 16,
+			Name: "vLLM", PrefillFirst: true, OffloadsOnWrite: true, BlockTokens: 16,
 			utilization: 0.9, logitBytes: logitBytes, windows: keepAll, states: statePages,
 			StepCost: V0StepMs, SequenceCost: SyncSequenceUs, LaunchCost: EagerLaunchUs,
 		}
@@ -59,7 +59,7 @@ var releases = []release{
 	{SGLang, version{0, 0}, func(e *Engine) {
 		*e = Engine{
 			Name: "SGLang", PrefillFirst: true, Async: true, BlockTokens: 1,
-			RoundRobinRanks: true, ReservesBeforePrefill: true, StreamsCache: true,
+			RoundRobinRanks: true, ReservesBeforePrefill: true, StreamsCache: true, OffloadsOnWrite: true,
 			logitBytes: logitBytes, windows: windowPool, states: statePool, stateSlots: 3, reusesStates: true,
 			ReservedOutput: 0.1, // where its new_token_ratio settles
 			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: EagerLaunchUs,

@@ -1,9 +1,8 @@
-// Package serving replays an inference engine's scheduler to turn step times
-// into what users see: time to first token, time per token and throughput.
+// Package serving replays traffic against a cluster, to turn step times into
+// what users see: time to first token, time per token and throughput.
 //
-// One loop covers closed loops, open loops and batches, with chunked prefill,
-// queueing and preemption. It is cheap because a run of like steps is a single
-// jump, costed at its middle, and because running requests are kept in the
-// order in which they finish. Lengths and arrivals come from fixed sequences,
-// so a result repeats exactly.
+// One event loop joins a source of requests, a router, the replicas' schedulers
+// and the link between two pools. The rest of the package decides how little of
+// a long run need be replayed to stand for it; docs/architecture.md says why each
+// such shortcut is safe.
 package serving

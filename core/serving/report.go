@@ -1,116 +1,124 @@
 package serving
 
 import (
-	"math"
-
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+	"github.com/ridgepoint/ridgepoint/internal/histogram"
 )
 
 // Report is what a benchmark of the workload would print, and why.
 type Report struct {
 	TTFT, TPOT, E2E Latency // over requests
-	ITL             Latency // the gaps between tokens, stalls included
-	FirstTTFTMs     float64 // of a lone first request to a new server, if that has a set-up time
+	ITL             Latency // the gaps between a request's steps, stalls included
+	E2EMaxMs        float64
+	Wait            Wait    // the parts of the mean TTFT
+	FirstTTFTMs     float64 // of a lone first request to a new cluster, if that has a set-up time
 
-	Requests     int // how many the figures cover
-	DurationMs   float64
-	RequestsPerS float64
-	OutputTPS    float64
+	// Lowest and Highest bound the means over the rhythms that users can keep.
+	// They are zero where the load has one steady state.
+	Lowest, Highest Means
 
-	// MaxRatePerS is the most that an open loop can ask of the server. At or
-	// past it the queue grows for as long as requests come.
+	Requests            int // how many the figures cover
+	DurationMs          float64
+	RequestsPerS        float64
+	InputTPS, OutputTPS float64
+
+	// MaxRatePerS is the most that an open loop can ask of the cluster. Past it
+	// the queue grows for as long as requests come.
 	MaxRatePerS float64
 	Overloaded  bool
 
+	CacheHitRate float64 // the share of prompt tokens that were not computed
+	// LostHistory is the share of returning conversations' histories that had to be computed again.
+	LostHistory float64
+	CutShare    float64 // of the requests, at the context limit
+
 	Decode       roofline.Step // the mean decode work of a step that has any
-	Prefill      roofline.Step // the mean step that has prefill work
-	PrefillShare float64       // of the busy time, spent in steps with prefill work
+	Prefill      roofline.Step // the mean step that has prefill work, in the pool that does it
+	MeanBatch    float64       // decodes of the mean rank
+	PrefillShare float64       // of the GPUs' busy time, spent in steps with prefill work
+	StalledShare float64       // of the answers' time, spent waiting while prompts ran alone
+	Busy         Busy
 
 	PeakCacheBytes float64
 	Preemptions    int
 	CacheFull      bool // a request waited, or was preempted, for want of cache
 	SeqsFull       bool // a request waited because MaxSeqs were running
+
+	Distributions Distributions // if the [Replayer] is Detailed
+	Timeline      []Period      // of a trace, likewise
 }
 
-// tally gathers a report while the replay runs.
-type tally struct {
-	Report
-	sums
-	ttft, tpot, e2e, itl histogram
-
-	// In a replay that is cut short, each sample stands for weight samples, and
-	// first tokens come lateMs later for the queue that the others would make.
-	weight, lateMs float64
+// Latency summarises one latency over the requests, or over the tokens.
+type Latency struct {
+	MeanMs, P50Ms, P90Ms, P95Ms, P99Ms float64
 }
 
-type sums struct {
-	decodeSteps, prefillSteps           float64
-	busyMs, prefillMs                   float64
-	requests, outputTokens, preemptions float64
+func latencyOf(h *histogram.Histogram) Latency {
+	ms := []float64{0.5, 0.9, 0.95, 0.99}
+	h.Quantiles(ms)
+	return Latency{h.Mean(), ms[0], ms[1], ms[2], ms[3]}
 }
 
-func (t *tally) addRequest(r *request, endMs float64) {
-	t.requests += t.weight
-	t.outputTokens += t.weight * float64(r.outputTokens)
-	t.ttft.add(r.firstTokenMs-r.sentMs+t.lateMs, t.weight)
-	t.e2e.add(endMs-r.sentMs+t.lateMs, t.weight)
-	if r.outputTokens > 1 {
-		t.tpot.add((endMs-r.firstTokenMs)/float64(r.outputTokens-1), t.weight)
+// Means holds the mean of each latency.
+type Means struct{ TTFTMs, TPOTMs, E2EMs float64 }
+
+// Wait divides the time to the first token.
+type Wait struct{ FrontEndMs, QueueMs, ReloadMs, PrefillMs, TransferMs float64 }
+
+// Busy is how much of each part's capacity is in use, from 0 to 1. A decoder
+// steps all the time, so its capacity is its cache or its running limit.
+type Busy struct{ FrontEnd, Prefill, Link, Decode float64 }
+
+// A Bin is the share of the requests that lie from Low up to High.
+type Bin = histogram.Bin
+
+// Distributions shows how the requests' lengths and latencies are spread.
+type Distributions struct {
+	InputTokens, OutputTokens, TTFTMs, TPOTMs, E2EMs []Bin
+}
+
+// A Period is the requests of a trace that were sent in one stretch of time,
+// and their mean latencies.
+type Period struct {
+	StartMs, EndMs, RequestsPerS float64
+	Means
+}
+
+// setRate replaces the rates of a finite stretch, whose ends cut through
+// requests, by the long-run ones.
+func (r *Report) setRate(requestsPerS float64, w *traffic.Workload) {
+	r.scale(requestsPerS / r.RequestsPerS)
+	if r.CutShare == 0 { // A short stretch misses the stated mean by a little.
+		r.OutputTPS = requestsPerS * float64(w.Output.Mean)
 	}
+	r.RequestsPerS = requestsPerS
+	r.DurationMs = 1000 * float64(r.Requests) / requestsPerS
 }
 
-func (t *tally) addGaps(gapMs float64, count int) { t.itl.add(gapMs, t.weight*float64(count)) }
-
-// addSteps keeps sums in Decode and Prefill; drain turns them into means.
-func (t *tally) addSteps(step *roofline.Step, count, stepMs float64) {
-	count *= t.weight
-	t.busyMs += count * stepMs
-	if step.Decodes > 0 {
-		t.decodeSteps += count
-		t.Decode.Decodes += count * step.Decodes
-		t.Decode.ContextTokens += count * step.Decodes * step.ContextTokens
-	}
-	if step.Prefills > 0 {
-		t.prefillSteps += count
-		t.prefillMs += count * stepMs
-		t.Prefill.Decodes += count * step.Decodes
-		t.Prefill.ContextTokens += count * step.Decodes * step.ContextTokens
-		t.Prefill.Prefills += count * step.Prefills
-		t.Prefill.PrefillTokens += count * step.PrefillTokens
-		t.Prefill.AttendedTokens += count * step.PrefillTokens * step.AttendedTokens
-	}
+func (r *Report) scale(by float64) {
+	r.RequestsPerS, r.InputTPS, r.OutputTPS = by*r.RequestsPerS, by*r.InputTPS, by*r.OutputTPS
 }
 
-// drain returns the report and leaves the tally empty.
-func (t *tally) drain(durationMs float64) Report {
-	report := t.Report
-	report.TTFT, report.TPOT = t.ttft.drain(), t.tpot.drain()
-	report.E2E, report.ITL = t.e2e.drain(), t.itl.drain()
-	report.Requests, report.Preemptions = int(math.Round(t.requests)), int(math.Round(t.preemptions))
-	report.DurationMs = durationMs
-	report.RequestsPerS = ratio(1000*t.requests, durationMs)
-	report.OutputTPS = ratio(1000*t.outputTokens, durationMs)
-	report.Decode, report.Prefill = meanStep(t.Decode, t.decodeSteps), meanStep(t.Prefill, t.prefillSteps)
-	report.PrefillShare = ratio(t.prefillMs, t.busyMs)
-
-	t.Report, t.sums = Report{}, sums{}
-	return report
+// standFor scales the report on a sample up to so many requests, and returns by how much.
+func (r *Report) standFor(requests int) (by float64) {
+	by = float64(requests) / float64(r.Requests)
+	r.scale(by)
+	r.Requests, r.Preemptions = requests, int(by*float64(r.Preemptions))
+	return by
 }
 
-func meanStep(sum roofline.Step, steps float64) roofline.Step {
-	return roofline.Step{
-		Decodes:        ratio(sum.Decodes, steps),
-		ContextTokens:  ratio(sum.ContextTokens, sum.Decodes),
-		Prefills:       ratio(sum.Prefills, steps),
-		PrefillTokens:  ratio(sum.PrefillTokens, steps),
-		AttendedTokens: ratio(sum.AttendedTokens, sum.PrefillTokens),
+// delay adds the same wait in the queue to every request.
+func (r *Report) delay(ms float64) {
+	for _, l := range []*Latency{&r.TTFT, &r.E2E} {
+		*l = Latency{l.MeanMs + ms, l.P50Ms + ms, l.P90Ms + ms, l.P95Ms + ms, l.P99Ms + ms}
 	}
-}
-
-// ratio is sum/count, and 0 where nothing was counted.
-func ratio(sum, count float64) float64 {
-	if count == 0 {
-		return 0
+	for _, bins := range [][]Bin{r.Distributions.TTFTMs, r.Distributions.E2EMs} {
+		for i := range bins {
+			bins[i].Low += ms
+			bins[i].High += ms
+		}
 	}
-	return sum / count
+	r.E2EMaxMs += ms
+	r.Wait.QueueMs += ms
 }

@@ -1,0 +1,75 @@
+package serving
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+)
+
+// These bound the work of a long benchmark: the requests that are replayed, and
+// the events, of which a cache that thrashes makes many for each request.
+const (
+	maxReplayed = 12_000
+	maxEvents   = 400_000
+)
+
+// benchmark replays a stated number of requests from idle, the opening burst included.
+func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
+	underWay := cmp.Or(w.Users, w.Batch, min(w.Requests, c.capacity(w, 0.5)))
+	m := sampleOf(c, w, float64(underWay))
+	few := &m.workload
+	requests := max(few.Batch, few.Requests)
+	// The opening and the end must have room, and conversations are not alike enough to skip.
+	fewest := max(3*few.Users, 4*m.cluster.capacity(few, 0.5), traffic.BlockRequests)
+	if w.Converses() {
+		fewest = requests
+	}
+	report, finished := p.fromIdle(m, requests, max(maxReplayed, fewest), fewest)
+	if finished > 0 {
+		report, _ = p.fromIdle(m, requests, max(finished/2, fewest), math.MaxInt)
+	}
+	report.standFor(max(w.Batch, w.Requests))
+	return report
+}
+
+// fromIdle replays up to most of a sample's requests: the opening, the end, and
+// a stretch between them that stands for all the rest. If fewer would do and the
+// events run out, it gives up, and says how many requests they were enough for.
+func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Report, finished int) {
+	short := *m
+	w, replayed := &short.workload, min(requests, most)
+	var skip stretch
+	var gapMs float64 // between the ends of skipped requests
+	if skipped := requests - replayed; skipped > 0 {
+		skip = stretch{from: replayed / 3, to: 2 * replayed / 3}
+		if w.Users > 0 { // Whole rounds, since users may come in waves.
+			skip.to = skip.from + (skip.to-skip.from)/w.Users*w.Users
+		} else {
+			sendingMs := 0.0
+			if w.RatePerS > 0 {
+				sendingMs = 1000 / w.RatePerS
+			}
+			gapMs = max(1000/p.maxRatePerS(&m.cluster, w), sendingMs)
+			skip.lateMs = float64(skipped) * (gapMs - sendingMs)
+		}
+		skip.each = float64(skipped) / float64(skip.to-skip.from)
+		w.Batch, w.Requests = min(w.Batch, replayed), min(w.Requests, replayed)
+	}
+	s := p.start(&short)
+	s.open(replayed, p.Detailed)
+	s.tally.stretch = skip
+	for s.next() {
+		if skip.each > 0 {
+			s.tally.decode.Weight, _ = skip.of(s.finished)
+			s.tally.prefill.Weight = s.tally.decode.Weight
+		}
+		if s.events == maxEvents && replayed/2 > max(fewest, s.finished/2) {
+			return report, max(s.finished, 1)
+		}
+	}
+	if w.Users > 0 { // Little's law
+		gapMs = (s.tally.stretchMs/float64(max(skip.to-skip.from, 1)) + w.ThinkMs) / float64(w.Users)
+	}
+	return s.report(s.nowMs + gapMs*float64(requests-replayed)), 0
+}

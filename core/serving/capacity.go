@@ -1,0 +1,76 @@
+package serving
+
+import (
+	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+)
+
+// These rough figures only choose how a replay starts and how long it runs.
+
+// capacity is how many requests can decode at once when they have, on average,
+// generated the share progress of their output.
+func (c *Cluster) capacity(w *traffic.Workload, progress float64) int {
+	d := &c.Decode
+	outputShare := progress + d.ReservedOutput*(1-progress)
+	tokens := float64(w.MeanInputTokens()) + outputShare*float64(w.Output.Mean)
+	count := min(d.Cache.Bytes/max(d.Cache.SizeBytes(&d.Cache.Running, tokens), 1), float64(d.MaxSeqs))
+	if !d.PrefillFirst && !c.disaggregated() {
+		// A step's budget must also cover the prompts that replace those that end.
+		tokensEach := float64(d.DraftTokens+1) + d.AcceptedTokens*float64(w.MeanNewTokens())/float64(w.Output.Mean)
+		count = min(count, float64(d.MaxBatchTokens)/tokensEach)
+	}
+	return int(max(count, 1)) * d.ranks()
+}
+
+// intake is how many prompts the cluster can start in one step.
+func (c *Cluster) intake(w *traffic.Workload) int {
+	e := c.Entry()
+	return min(e.MaxBatchTokens/w.MeanNewTokens()+2, e.MaxSeqs) * e.ranks()
+}
+
+// decoders is how many of a closed loop's users are being sent tokens, by Little's law.
+func (c *Cluster) decoders(w *traffic.Workload, progress float64) int {
+	most := min(w.Users, c.capacity(w, progress))
+	if w.ThinkMs == 0 && !c.disaggregated() {
+		return most
+	}
+	d, e := &c.Decode, c.Entry()
+	var full roofline.Step
+	newTokens := w.MeanNewTokens()
+	chunk := min(newTokens, e.MaxBatchTokens)
+	for range min(e.MaxBatchTokens/chunk, e.MaxSeqs, mostSampled) {
+		full.AddChunk(float64(w.MeanInputTokens()-(newTokens+chunk)/2), float64(chunk))
+	}
+	full.PeerTokens, full.PeerPrefills = full.PrefillTokens*float64(e.Ranks-1), full.Prefills*float64(e.Ranks-1)
+	fullMs := e.StepMs(full)
+	promptMs := fullMs * float64(newTokens) / full.PrefillTokens / float64(e.ranks()) // of the whole pool
+
+	low, high := 0, most
+	for low < high {
+		count := (low + high + 1) / 2
+		each := max(float64(count)/float64(d.ranks()), 1)
+		step := roofline.Step{
+			Decodes: each, ContextTokens: float64(w.MeanInputTokens() + w.Output.Mean/2),
+			PeerTokens: each * float64((d.Ranks-1)*(d.DraftTokens+1)),
+		}
+		answerMs, awayMs := d.StepMs(step)*float64(w.Output.Mean)/d.AcceptedTokens, w.ThinkMs
+		if c.disaggregated() {
+			awayMs += fullMs
+		} else {
+			answerMs += float64(count) * promptMs
+		}
+		if perMs := float64(count) / answerMs; perMs*promptMs > 1 || float64(count)+perMs*awayMs > float64(w.Users) {
+			high = count - 1
+		} else {
+			low = count
+		}
+	}
+	return low
+}
+
+// settlingRounds is how often the requests under way must turn over before a
+// cluster that started idle holds its share of the longest answers.
+func settlingRounds(w *traffic.Workload) int {
+	const fewest, most = 3, 12
+	return min(max(w.Output.P99/w.Output.Mean, fewest), most)
+}

@@ -1,0 +1,71 @@
+package serving
+
+import (
+	"math"
+
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+)
+
+// A flood is a batch without end. The replay takes its requests as they are
+// needed, so the source never says that one is due.
+type flood struct{ *traffic.Generator }
+
+func (flood) NextMs() float64 { return math.Inf(1) }
+
+// The length of a flood's replay. A round is one request for each that decodes at once.
+const (
+	floodRounds    = 5
+	fewestFlooded  = 384
+	floodTolerance = 0.01 // between the rates of a replay and of its first two thirds
+	floodEvents    = 30_000
+)
+
+// floodedRate is the requests a second that a cluster serves in the long run
+// when it starts idle and its queues are never empty.
+func (p *Replayer) floodedRate(c *Cluster, w traffic.Workload) float64 {
+	w.Users, w.RatePerS, w.Requests, w.Batch = 0, 0, 0, 1
+	m := sampleWith(c, &w, 1)
+	m.workload.Batch = math.MaxInt32
+	s := p.start(m)
+	s.source, s.SetupMs, s.endsMs = flood{&p.generator}, 0, append(p.endsMs, 0)[:0]
+	intake, peak := m.cluster.intake(&w), 0
+	run := func(requests int) {
+		for s.finished < requests {
+			if s.events%4 == 0 {
+				peak = max(peak, s.decoding())
+			}
+			for s.underWay < 2*(peak+intake) {
+				s.send()
+			}
+			s.next()
+		}
+	}
+	rounds, requests := floodRounds, fewestFlooded
+	if w.HasTail() {
+		rounds, requests = rounds+settlingRounds(&w), 2*traffic.BlockRequests
+	}
+	run(1)
+	run(max(requests, rounds*min(peak, m.cluster.capacity(&w, 0.5))))
+	ratePerS := endRate(s.endsMs)
+	for s.events < floodEvents && math.Abs(endRate(s.endsMs[:2*s.finished/3])/ratePerS-1) > floodTolerance {
+		run(3 * s.finished / 2)
+		ratePerS = endRate(s.endsMs)
+	}
+	p.endsMs = s.endsMs[:0]
+	return ratePerS / m.share
+}
+
+// endRate is the requests that end each second, after the opening. Like requests
+// end in waves, so a plain count would depend on where the stretch cuts one. A
+// bell-shaped weight on the gaps between ends does not.
+func endRate(endsMs []float64) float64 {
+	endsMs = endsMs[len(endsMs)/5:]
+	var requests, ms float64
+	for i := 1; i < len(endsMs); i++ {
+		x := float64(i) / float64(len(endsMs))
+		weight := x * x * (1 - x) * (1 - x)
+		requests += weight
+		ms += weight * (endsMs[i] - endsMs[i-1])
+	}
+	return 1000 * requests / ms
+}

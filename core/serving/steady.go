@@ -1,0 +1,48 @@
+package serving
+
+import "github.com/ridgepoint/ridgepoint/core/traffic"
+
+// measure reports on the next so many requests of a simulation that has settled.
+// Others go on being sent until those have ended.
+func (p *Replayer) measure(s *simulation, requests int) Report {
+	p.generator.Settle()
+	s.open(requests, p.Detailed)
+	t, preemptions := &s.tally, s.preemptions()
+	for s.sent < t.to {
+		s.next()
+	}
+	patience := max(requests/8, traffic.BlockRequests/4)
+	for t.pending > 0 {
+		if s.preemptions() > preemptions { // The pace of the others says less of a request's own.
+			patience = max(patience, s.underWay)
+		}
+		for until := s.finished + patience; t.pending > 0 && s.finished < until; {
+			s.next()
+		}
+		s.finishAtPace()
+	}
+	return s.report(s.nowMs - t.openedMs)
+}
+
+// finishAtPace ends the reported requests as though the rest of their steps came
+// at the mean pace so far, if all of them are decoding. The longest answers
+// would otherwise cost many times the replay of the others.
+func (s *simulation) finishAtPace() {
+	t := &s.tally
+	if t.pending == 0 {
+		return
+	}
+	flights := s.flights.all[:s.flights.used]
+	for _, f := range flights {
+		if t.covers(f) && !f.job.Decoding() {
+			return
+		}
+	}
+	paceMs := t.decode.Gaps.Mean()
+	for _, f := range flights {
+		if t.covers(f) {
+			atMs, steps := s.replica(&s.decode, f.at).Progress(&f.job)
+			t.finish(f, atMs+steps*paceMs)
+		}
+	}
+}
