@@ -268,9 +268,11 @@ export interface Result {
   user_tps: number;
   /** Output tokens a second for each GPU. */
   gpu_tps: number;
+  /** Prompt tokens a second, cached ones included. */
+  input_tps: number;
   /** Requests that end each second. */
   request_rate: number;
-  /** The most requests a second that the server sustains. Given when the load is a rate. */
+  /** The most requests a second that the deployment sustains, rounded down. Given when the load is a rate. */
   max_rate?: number;
   /** Requests that decode together in a step of one attention rank. */
   mean_batch: number;
