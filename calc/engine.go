@@ -89,6 +89,12 @@ type Pool struct {
 	Memory   roofline.Memory // of the GPU whose cache fills first
 }
 
+// SurelyHolds reports whether the engine would start with sequences of so many
+// tokens, even if its memory is off by our error.
+func (p *Pool) SurelyHolds(tokens int) bool {
+	return p.Memory.SpareGiB(tokens) >= 0 && surelyHolds(&p.Memory, tokens)
+}
+
 // Pools returns the scenario's pools, prefill first, or the error that [Calculator.Predict] would.
 func (c *Calculator) Pools(s Scenario) ([]Pool, error) {
 	u, err := c.resolve(s)

@@ -78,7 +78,11 @@ func (u *setup) spare() (m *roofline.Memory, gib float64) {
 // barelyFits reports whether an error in the weights or the overheads could leave no room for a sequence.
 func (u *setup) barelyFits() bool {
 	_, m := u.memory()
-	return m.CacheGiB+m.StatesGiB-m.CheckedBytes(u.MaxModelLen)/roofline.GiB < memoryError*m.TotalGiB
+	return !surelyHolds(m, u.MaxModelLen)
+}
+
+func surelyHolds(m *roofline.Memory, tokens int) bool {
+	return m.CacheGiB+m.StatesGiB-m.CheckedBytes(tokens)/roofline.GiB >= memoryError*m.TotalGiB
 }
 
 // checkStart returns why the engine would not start, with the ways out, or warns of what is in doubt.

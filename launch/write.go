@@ -2,6 +2,7 @@ package launch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -10,158 +11,171 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
-// unknownCheckpoint stands in a command for a checkpoint that the user must name.
-const unknownCheckpoint = "YOUR_CHECKPOINT"
+// These stand in a command for what the user must name.
+const (
+	unknownCheckpoint = "YOUR_CHECKPOINT"
+	unknownDrafter    = "YOUR_DRAFTER"
+	firstHost         = "HOST_1"
+)
 
 // Commands are what to run, in a POSIX shell, to try a scenario on real GPUs.
 type Commands struct {
-	// Launch starts one replica, on port 8000.
+	// Launch starts one replica, on port 8000. Where that takes several commands, or
+	// prefill is separate, it has them all, each under its title as a comment.
 	Launch string `json:"launch,omitempty"`
-	// Benchmark loads it as the scenario does, and saves a file to calibrate with.
+	// Benchmark loads the deployment as the scenario does, and saves a file to
+	// calibrate with. Offline, it is the same as Launch.
 	Benchmark string `json:"benchmark,omitempty"`
+	// Steps are all the commands in order: every role and host, the router and the benchmarks.
+	Steps []Step `json:"steps,omitempty"`
 	// Notes say what the commands cannot do by themselves.
 	Notes []string `json:"notes,omitempty"`
 }
 
-// A writer is a scenario, with its defaults, on its way to a command line.
-type writer struct {
-	calc.Scenario
-	checkpoint string
-	quantise   bool // the engine turns a 16-bit checkpoint into FP8 as it loads
-	notes      []string
+// A Step is what to run in one shell. It first saves any config file that it needs.
+type Step struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	// Measures is true for a benchmark of servers that earlier steps have started.
+	Measures bool `json:"measures,omitempty"`
 }
 
-// Write writes the commands of a scenario. They state every limit that
-// the prediction assumed, since the engines' defaults change between releases.
+// A writer is a whole deployment, with its defaults, on its way to commands.
+type writer struct {
+	calc.Scenario
+	Commands
+	checkpoint, drafter string
+	quantise            bool // the engine turns a 16-bit checkpoint into FP8 as it loads
+}
+
+// Write gives the commands of a whole deployment, or the error that predicting it
+// would. They state every limit that the prediction assumed, since the engines'
+// defaults change between releases.
 func Write(c *calc.Calculator, s calc.Scenario) (Commands, error) {
-	full, err := c.Resolve(s)
+	pools, err := c.Pools(s)
 	if err != nil {
 		return Commands{}, err
 	}
-	m, _ := c.Model(s) // Resolve has read both.
-	chip, _ := c.GPU(s)
-	l := writer{Scenario: full}
-	l.chooseCheckpoint(m)
-	if s.MaxModelLen == 0 {
-		l.MaxModelLen = roomyLength(c, full, m)
-		l.notef("The server will refuse requests of more than %d tokens, prompt and answer together.", l.MaxModelLen)
+	last := &pools[len(pools)-1]
+	w := &writer{}
+	w.Scenario, _ = c.Resolve(s) // Pools has done so.
+	if t := w.Trace; t != nil {  // The nearest that a benchmark comes to it is its mean rate.
+		const leastMs = 1000
+		spanMs := max((t.Requests[len(t.Requests)-1].SentMs-t.Requests[0].SentMs)/w.TraceSpeed, leastMs)
+		w.Rate = max(thousandths(1000*float64(len(t.Requests))/spanMs), 0.001)
 	}
-	l.noteLimits(m, chip)
-	serve := map[engine.ID]func() command{engine.VLLM: l.vllm, engine.SGLang: l.sglang, engine.TRTLLM: l.trtllm}[l.Engine]
-	return Commands{serve().String(), l.benchmark(s).String(), l.notes}, nil
+	w.chooseCheckpoint(&last.Worker)
+	w.chooseDrafter(c)
+	if s.MaxModelLen == 0 {
+		w.MaxModelLen = roomyLength(pools, w.MaxModelLen)
+		w.notef("The server will refuse requests of more than %d tokens, prompt and answer together.", w.MaxModelLen)
+	}
+	if m := last.Worker.Model; m.ContextTokens > 0 && w.MaxModelLen > m.ContextTokens {
+		w.notef("The model's context is %d tokens: extend it, or the engine will not start.", m.ContextTokens)
+	}
+	for i := range pools {
+		w.start(newReplica(w, &pools[i], &s))
+	}
+	if w.Launch = w.script(); w.Offline {
+		w.Benchmark = w.Launch
+		return w.Commands, nil
+	}
+	if w.routed() {
+		if w.route(); w.PrefillReplicas > 0 {
+			w.Launch = w.script()
+		}
+	}
+	w.measure(&s)
+	return w.Commands, nil
 }
 
-func (l *writer) notef(format string, args ...any) {
-	l.notes = append(l.notes, fmt.Sprintf(format, args...))
+func (w *writer) routed() bool { return !w.Offline && w.Replicas+w.PrefillReplicas > 1 }
+
+func (w *writer) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(w.Notes, note) {
+		w.Notes = append(w.Notes, note)
+	}
 }
 
-func (l *writer) chooseCheckpoint(m *model.Model) {
-	l.checkpoint = huggingFaceID(l.Model, m)
-	l.quantise = l.Weights == gpu.FP8 && m.ServedWeights() == gpu.BF16 && l.Engine != engine.TRTLLM
-	widened := l.Weights == gpu.FP32 && m.ServedWeights() == gpu.BF16
-	if l.checkpoint == "" || (l.Weights != m.ServedWeights() && !l.quantise && !widened) {
-		held := l.Weights
-		if l.quantise || widened {
+// script joins the steps so far.
+func (w *writer) script() string {
+	if len(w.Steps) == 1 {
+		return w.Steps[0].Text
+	}
+	texts := make([]string, len(w.Steps))
+	for i, step := range w.Steps {
+		texts[i] = "# " + step.Title + "\n" + step.Text
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func (w *writer) chooseCheckpoint(worker *engine.Worker) {
+	m := worker.Model
+	w.checkpoint = repository(w.Model, m)
+	w.quantise = w.Weights == gpu.FP8 && m.ServedWeights() == gpu.BF16 && w.Engine != engine.TRTLLM
+	converted := w.quantise || w.Weights == gpu.FP32 && m.ServedWeights() == gpu.BF16
+	if w.checkpoint == "" || w.Weights != m.ServedWeights() && !converted {
+		held := w.Weights
+		if converted {
 			held = m.Weights
 		}
-		l.checkpoint = unknownCheckpoint
-		l.notef("Replace %s with the id or path of this model in %s.", unknownCheckpoint, strings.ToUpper(string(held)))
+		w.checkpoint = unknownCheckpoint
+		w.notef("Replace %s with the id or path of this model in %s.", unknownCheckpoint, strings.ToUpper(string(held)))
+	}
+	if m.RemoteCode {
+		spelling := "--trust-remote-code"
+		if w.Engine == engine.TRTLLM {
+			spelling = "--trust_remote_code"
+		}
+		w.notef("This checkpoint runs code of its own. Read that, then add %s, or the engine and the benchmark will not start.", spelling)
 	}
 }
 
-// huggingFaceID is empty for a model that is no preset.
-func huggingFaceID(name string, m *model.Model) string {
-	if _, err := model.Preset(name); err != nil {
-		return ""
+func (w *writer) chooseDrafter(c *calc.Calculator) {
+	switch w.Speculation {
+	case engine.EAGLE:
+		w.drafter = repository(w.DraftModel, new(model.Model))
+	case engine.DraftModel:
+		m, _ := c.Model(calc.Scenario{Model: w.DraftModel}) // It has been resolved.
+		w.drafter = repository(w.DraftModel, m)
+	default:
+		return
 	}
-	if strings.Contains(name, "/") {
-		return name
+	if w.drafter == "" {
+		w.drafter = unknownDrafter
+		kind := "the draft model"
+		if w.Speculation == engine.EAGLE {
+			kind = "an EAGLE-3 head for this model"
+		}
+		w.notef("Replace %s with the id or path of %s.", unknownDrafter, kind)
 	}
-	for _, preset := range model.Presets() {
-		if preset.Name == m.Name {
-			return preset.HuggingFaceID
+}
+
+// repository is the Hugging Face id or the path of a model as the user named it,
+// or empty. It can never be taken for a flag.
+func repository(name string, m *model.Model) string {
+	for _, id := range [...]string{strings.TrimSpace(name), m.Repository} {
+		if strings.Contains(id, "/") && id[0] != '-' && madeOf(id, "_-./") {
+			return id
 		}
 	}
 	return ""
 }
 
 // roomyLength leaves real requests room above the longest of the scenario, as
-// far as the model's context and the cache allow. It changes no latency.
-func roomyLength(c *calc.Calculator, s calc.Scenario, m *model.Model) int {
-	longest := s.MaxModelLen
-	s.MaxModelLen = 8192
-	for s.MaxModelLen < 2*longest {
-		s.MaxModelLen *= 2
+// far as the model's context and the caches allow. It changes no latency.
+func roomyLength(pools []calc.Pool, longest int) int {
+	tokens := 8192
+	for tokens < 2*longest {
+		tokens *= 2
 	}
-	if m.ContextTokens > 0 {
-		s.MaxModelLen = min(s.MaxModelLen, m.ContextTokens)
+	for i := range pools {
+		if limit := pools[i].Worker.Model.ContextTokens; limit > 0 {
+			tokens = min(tokens, limit)
+		}
+		for tokens > longest && !pools[i].SurelyHolds(tokens) {
+			tokens /= 2
+		}
 	}
-	for s.MaxModelLen > longest && !c.Fits(s) {
-		s.MaxModelLen /= 2
-	}
-	return max(s.MaxModelLen, longest)
-}
-
-func (l *writer) noteLimits(m *model.Model, chip gpu.GPU) {
-	if gpus := l.TP * l.PP; gpus > chip.GPUsPerNode {
-		l.notef("The replica spans %d nodes: add the engine's multi-node settings.", (gpus+chip.GPUsPerNode-1)/chip.GPUsPerNode)
-	}
-	if m.ContextTokens > 0 && l.MaxModelLen > m.ContextTokens {
-		l.notef("The model's context is %d tokens: extend it, or the engine will not start.", m.ContextTokens)
-	}
-	if l.KVCache != gpu.BF16 && l.KVCache != gpu.FP8 {
-		l.notef("Add your engine's flag for a KV cache in %s, if it has one.", strings.ToUpper(string(l.KVCache)))
-	}
-	if l.Engine == engine.VLLM && l.EP > 1 && l.EP < l.TP {
-		l.notef("vLLM spreads experts over all %d GPUs of TP, not over %d.", l.TP, l.EP)
-	}
-	if l.Engine == engine.TRTLLM && l.Weights == gpu.FP32 {
-		l.notef("Set dtype to float32 in the engine's configuration file.")
-	}
-}
-
-func (l *writer) vllm() (c command) {
-	c.add("vllm", "serve", l.checkpoint)
-	c.addIf(l.TP > 1, "--tensor-parallel-size", l.TP)
-	c.addIf(l.PP > 1, "--pipeline-parallel-size", l.PP)
-	c.addIf(l.EP > 1, "--enable-expert-parallel")
-	c.addIf(l.quantise, "--quantization", "fp8")
-	c.addIf(l.Weights == gpu.FP32, "--dtype", "float32")
-	c.addIf(l.KVCache == gpu.FP8, "--kv-cache-dtype", "fp8")
-	c.add("--max-model-len", l.MaxModelLen)
-	c.add("--max-num-batched-tokens", l.MaxBatchTokens)
-	c.add("--max-num-seqs", min(l.MaxSeqs, l.MaxBatchTokens))
-	c.add("--gpu-memory-utilization", l.MemoryUtilization)
-	return c
-}
-
-func (l *writer) sglang() (c command) {
-	c.add("python", "-m", "sglang.launch_server")
-	c.add("--model-path", l.checkpoint)
-	c.add("--port", 8000)
-	c.addIf(l.TP > 1, "--tp-size", l.TP)
-	c.addIf(l.PP > 1, "--pp-size", l.PP)
-	c.addIf(l.EP > 1, "--ep-size", l.EP)
-	c.addIf(l.quantise, "--quantization", "fp8")
-	c.addIf(l.Weights == gpu.FP32, "--dtype", "float32")
-	c.addIf(l.KVCache == gpu.FP8, "--kv-cache-dtype", "fp8_e4m3")
-	c.add("--context-length", l.MaxModelLen)
-	c.add("--chunked-prefill-size", l.MaxBatchTokens)
-	c.add("--max-running-requests", l.MaxSeqs)
-	c.add("--mem-fraction-static", l.MemoryUtilization)
-	return c
-}
-
-func (l *writer) trtllm() (c command) {
-	c.add("trtllm-serve", l.checkpoint)
-	c.addIf(l.TP > 1, "--tp_size", l.TP)
-	c.addIf(l.PP > 1, "--pp_size", l.PP)
-	c.addIf(l.EP > 1, "--ep_size", l.EP)
-	c.addIf(l.KVCache == gpu.FP8, "--kv_cache_dtype", "fp8")
-	c.add("--max_seq_len", l.MaxModelLen)
-	c.add("--max_num_tokens", l.MaxBatchTokens)
-	c.add("--enable_chunked_prefill")
-	c.add("--max_batch_size", l.MaxSeqs)
-	c.add("--kv_cache_free_gpu_memory_fraction", l.MemoryUtilization)
-	return c
+	return max(tokens, longest)
 }

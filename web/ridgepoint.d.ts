@@ -417,6 +417,7 @@ export interface Check extends Target {
 export interface Commands {
   launch?: string;
   benchmark?: string;
+  steps?: Step[];
   notes?: string[];
 }
 
@@ -424,4 +425,10 @@ export interface Mark {
   regime: string;
   inside: number;
   outside: number;
+}
+
+export interface Step {
+  title: string;
+  text: string;
+  measures?: boolean;
 }

@@ -1,0 +1,99 @@
+package launch
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
+)
+
+// mostListed replicas are spelt out; seq counts out more.
+const mostListed = 4
+
+// port is where the deployment takes requests.
+func (w *writer) port() int {
+	if w.routed() && w.PrefillReplicas == 0 {
+		return 8080 // The replicas keep 8000.
+	}
+	return 8000
+}
+
+// route adds the step that starts the router.
+func (w *writer) route() {
+	example := roleNames[engine.Aggregated]
+	if w.PrefillReplicas > 0 {
+		example = roleNames[engine.Prefill]
+	}
+	w.notef("The router finds replicas by names such as %s-1: put their addresses in place. Replicas on one host each need their own port and CUDA_VISIBLE_DEVICES.", example)
+	w.notef("The replicas accept requests from any address, without a key: keep them on a private network.")
+	step := Step{Title: "Start the router"}
+	if w.Engine == engine.TRTLLM && w.PrefillReplicas > 0 {
+		step.Text = w.trtllmRouter()
+	} else {
+		step.Text = w.httpRouter()
+	}
+	w.Steps = append(w.Steps, step)
+}
+
+// addresses lists a pool's replicas, each in a format whose %s is its host and port.
+func addresses(role engine.Role, count int, format string) []any {
+	pattern := fmt.Sprintf(format, fmt.Sprintf("%s-%%g:%d", roleNames[role], ports[role]))
+	if count > mostListed {
+		return []any{code(fmt.Sprintf("$(seq -f '%s' %d)", pattern, count))}
+	}
+	list := make([]any, count)
+	for i := range list {
+		list[i] = code(fmt.Sprintf(pattern, float64(i+1)))
+	}
+	return list
+}
+
+// httpRouter is SGLang's for SGLang. vLLM's serves any OpenAI-compatible replicas.
+func (w *writer) httpRouter() string {
+	c, pools := newCommand(router, "vllm-router"), "vllm_pools"
+	if w.Engine == engine.SGLang {
+		c, pools = newCommand(router, "python", "-m", "sglang_router.launch_router"), "sglang_pools"
+	}
+	c.set("port", w.port())
+	c.set("routing", w.Routing)
+	if w.DP > 1 && w.Routing == calc.StickyRouting && w.Turns > 1 {
+		c.setIf(w.Engine == engine.VLLM, "vllm_ranks", w.DP)
+		c.turnOn(w.Engine == engine.SGLang, "sglang_ranks")
+	}
+	list := func(words []any) {
+		for _, word := range words {
+			c.add(word)
+		}
+	}
+	if w.PrefillReplicas == 0 {
+		c.add(router.flag("replicas").name())
+		list(addresses(engine.Aggregated, w.Replicas, "http://%s"))
+		return c.String()
+	}
+	c.turnOn(true, pools)
+	list(addresses(engine.Prefill, w.PrefillReplicas, router.flag("prefill_replicas").name()+" http://%s"))
+	list(addresses(engine.Decode, w.Replicas, router.flag("decode_replicas").name()+" http://%s"))
+	return c.String()
+}
+
+func (w *writer) trtllmRouter() string {
+	urls := func(role engine.Role, count int) code {
+		var list strings.Builder
+		for _, line := range addresses(role, count, "    - %s") {
+			list.WriteString("\n" + text(line))
+		}
+		return code(list.String())
+	}
+	c := newCommand(trtllmRouter, "trtllm-serve", "disaggregated")
+	c.set("address", "localhost")
+	c.set("port", w.port())
+	c.set("backend", "pytorch")
+	c.set("prefill_count", w.PrefillReplicas)
+	c.set("routing", w.Routing)
+	c.set("prefill_replicas", urls(engine.Prefill, w.PrefillReplicas))
+	c.set("decode_count", w.Replicas)
+	c.set("decode_routing", w.Routing)
+	c.set("decode_replicas", urls(engine.Decode, w.Replicas))
+	return strings.ReplaceAll(c.withFile("router.yml", true), ": \n", ":\n")
+}
