@@ -7,12 +7,9 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// These bound the work of a long benchmark: the requests that are replayed, and
-// the events, of which a cache that thrashes makes many for each request.
-const (
-	maxReplayed = 12_000
-	maxEvents   = 400_000
-)
+// maxReplayed bounds the requests of a long benchmark that are replayed. Fewer are
+// where a cache that thrashes makes much work of each.
+const maxReplayed = 12_000
 
 // benchmark replays a stated number of requests from idle, the opening burst included.
 func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
@@ -21,9 +18,11 @@ func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
 	few := &m.workload
 	requests := max(few.Batch, few.Requests)
 	// The opening and the end must have room, and conversations are not alike enough to skip.
-	fewest := max(3*few.Users, 4*m.cluster.capacity(few, 0.5), traffic.BlockRequests)
+	fewest := max(3*few.Users, traffic.BlockRequests)
 	if w.Converses() {
 		fewest = requests
+	} else if w.Users == 0 {
+		fewest = max(fewest, min(4*m.cluster.capacity(few, 0.5), 8*maxReplayed))
 	}
 	report, finished := p.fromIdle(m, requests, max(maxReplayed, fewest), fewest)
 	if finished > 0 {
@@ -35,7 +34,7 @@ func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
 
 // fromIdle replays up to most of a sample's requests: the opening, the end, and
 // a stretch between them that stands for all the rest. If fewer would do and the
-// events run out, it gives up, and says how many requests they were enough for.
+// work runs out, it gives up, and says how many requests it was enough for.
 func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Report, finished int) {
 	short := *m
 	w, replayed := &short.workload, min(requests, most)
@@ -64,7 +63,7 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 			s.tally.decode.Weight, _ = skip.of(s.finished)
 			s.tally.prefill.Weight = s.tally.decode.Weight
 		}
-		if s.events == maxEvents && replayed/2 > max(fewest, s.finished/2) {
+		if s.work > maxWork && replayed/2 > max(fewest, s.finished/2) {
 			return report, max(s.finished, 1)
 		}
 	}

@@ -16,8 +16,8 @@ func (flood) NextMs() float64 { return math.Inf(1) }
 const (
 	floodRounds    = 5
 	fewestFlooded  = 384
-	floodTolerance = 0.01 // between the rates of a replay and of its first two thirds
-	floodEvents    = 30_000
+	floodTolerance = 0.01   // between the rates of a replay and of its first two thirds
+	floodWork      = 30_000 // past which it is not lengthened
 )
 
 // floodedRate is the requests a second that a cluster serves in the long run
@@ -28,10 +28,10 @@ func (p *Replayer) floodedRate(c *Cluster, w traffic.Workload) float64 {
 	m.workload.Batch = math.MaxInt32
 	s := p.start(m)
 	s.source, s.SetupMs, s.endsMs = flood{&p.generator}, 0, append(p.endsMs, 0)[:0]
-	intake, peak := m.cluster.intake(&w), 0
+	intake, capacity, peak := m.cluster.intake(&w), m.cluster.capacity(&w, 0.5), 1
 	run := func(requests int) {
-		for s.finished < requests {
-			if s.events%4 == 0 {
+		for i := 0; s.finished < requests && (s.work < maxWork || s.finished < 2*min(peak, capacity)); i++ {
+			if i%4 == 0 {
 				peak = max(peak, s.decoding())
 			}
 			for s.underWay < 2*(peak+intake) {
@@ -45,9 +45,9 @@ func (p *Replayer) floodedRate(c *Cluster, w traffic.Workload) float64 {
 		rounds, requests = rounds+settlingRounds(&w), 2*traffic.BlockRequests
 	}
 	run(1)
-	run(max(requests, rounds*min(peak, m.cluster.capacity(&w, 0.5))))
+	run(max(requests, rounds*min(peak, capacity)))
 	ratePerS := endRate(s.endsMs)
-	for s.events < floodEvents && math.Abs(endRate(s.endsMs[:2*s.finished/3])/ratePerS-1) > floodTolerance {
+	for s.work < floodWork && math.Abs(endRate(s.endsMs[:2*s.finished/3])/ratePerS-1) > floodTolerance {
 		run(3 * s.finished / 2)
 		ratePerS = endRate(s.endsMs)
 	}

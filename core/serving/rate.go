@@ -58,7 +58,7 @@ func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float
 		rounds, pausing = max(rounds, m.historyRounds()), int(m.workload.RatePerS*w.ThinkMs/1000)
 	}
 	runaway := 2*m.cluster.capacity(w, 0) + 2*m.cluster.intake(w) + traffic.BlockRequests/2
-	for s.finished <= rounds*(s.underWay+pausing) {
+	for s.finished <= rounds*(s.underWay+pausing) && s.work < maxWork {
 		if s.next(); s.underWay > runaway {
 			return report, false
 		}

@@ -8,6 +8,10 @@ import (
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
+// maxWork bounds each phase of a replay that has no end of its own. Only loads
+// at the limits of a scenario reach it, and their figures are then rougher.
+const maxWork = 400_000
+
 // A simulation is the event loop. It takes no shortcut of its own: only the
 // schedulers' jumps lie between it and a loop over every step.
 type simulation struct {
@@ -25,13 +29,13 @@ type simulation struct {
 	nowMs          float64
 	sent, finished int
 	underWay       int
-	events         int
+	work           int       // events, with more for those that visit many ranks
 	endsMs         []float64 // of every request, unless nil
 }
 
 func (s *simulation) reset(c *Cluster, source traffic.Source) {
 	s.Cluster, s.source = *c, source
-	s.nowMs, s.sent, s.finished, s.underWay, s.events, s.endsMs, s.copies = 0, 0, 0, 0, 0, nil, 1
+	s.nowMs, s.sent, s.finished, s.underWay, s.work, s.endsMs, s.copies = 0, 0, 0, 0, 0, nil, 1
 	count := c.Decode.Replicas + c.Prefill.Replicas
 	if cap(s.replicas) < count {
 		s.replicas = make([]scheduler.Replica, count)
@@ -86,7 +90,7 @@ func (s *simulation) next() bool {
 	default:
 		return false
 	}
-	s.events++
+	s.work++
 	return true
 }
 
@@ -134,6 +138,7 @@ func (s *simulation) place(f *flight) {
 }
 
 func (s *simulation) advance(replica int) {
+	s.work += s.replicas[replica].Ranks / 4
 	ended, granted := s.replicas[replica].Advance()
 	for _, j := range ended {
 		if f := s.flights.all[j.ID]; replica < s.Decode.Replicas {

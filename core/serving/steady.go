@@ -8,8 +8,10 @@ func (p *Replayer) measure(s *simulation, requests int) Report {
 	p.generator.Settle()
 	s.open(requests, p.Detailed)
 	t, preemptions := &s.tally, s.preemptions()
-	for s.sent < t.to {
-		s.next()
+	for until := s.work + maxWork; s.sent < t.to; {
+		if s.next(); s.work > until && s.sent > t.from {
+			t.to = s.sent
+		}
 	}
 	patience := max(requests/8, traffic.BlockRequests/4)
 	for t.pending > 0 {

@@ -20,8 +20,8 @@ func (p *Replayer) trace(c *Cluster, w *traffic.Workload) Report {
 	if p.Detailed {
 		s.tally.timeline = newTimeline(spanMs, len(w.Trace.Requests))
 	}
-	for s.next() {
-		if s.events%progressEvents == 0 && p.Progress != nil && !p.Progress(playback.Progress()*float64(s.finished)/float64(s.sent)) {
+	for i := 1; s.next(); i++ {
+		if i%progressEvents == 0 && p.Progress != nil && !p.Progress(playback.Progress()*float64(s.finished)/float64(s.sent)) {
 			return Report{}
 		}
 	}

@@ -110,7 +110,7 @@ func (p *Replayer) usersIn(m *sample, r rhythm) Report {
 			warmUp, reported = min(users-seeded+traffic.BlockRequests/2, users), traffic.BlockRequests
 		}
 	}
-	for s.sent < warmUp {
+	for s.sent < warmUp && s.work < maxWork {
 		s.next()
 	}
 	return p.measure(s, reported)
