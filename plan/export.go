@@ -57,7 +57,7 @@ func (c *Curves) WriteCSV(w io.Writer) error {
 
 // conditionCells gives the named fields, with a name in place of a JSON object.
 func (c *Curves) conditionCells(s calc.Scenario, names []string) []string {
-	full, _ := c.calculator.Resolve(s) // What it could not fill in is shown as given.
+	full := resolved(c.calculator, s)
 	cells := make([]string, len(names))
 	for i, name := range names {
 		if cells[i] = full.Get(name); strings.HasPrefix(cells[i], "{") {

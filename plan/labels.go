@@ -40,12 +40,19 @@ func labels(c *calc.Calculator, scenarios []calc.Scenario, varied string) []stri
 
 // Describe words the named fields of a scenario: "H100 SXM, TP 2, FP8 weights".
 func Describe(c *calc.Calculator, s calc.Scenario, fields ...string) string {
-	full, _ := c.Resolve(s) // What it could not fill in is shown as given.
+	full := resolved(c, s)
 	words := make([]string, len(fields))
 	for i, name := range fields {
 		words[i] = describeField(c, full, name)
 	}
 	return strings.Join(words, ", ")
+}
+
+// resolved fills in the defaults that it can, and keeps the workload's name beside its figures.
+func resolved(c *calc.Calculator, s calc.Scenario) calc.Scenario {
+	full, _ := c.Resolve(s)
+	full.Workload = s.Workload
+	return full
 }
 
 // phrases word a field's value, which stands for the %s. A "(s)" is dropped after a 1.
@@ -130,7 +137,7 @@ func (c *Curves) conditionFields() (names []string) {
 func (c *Curves) Conditions() []string {
 	scenarios := make([]calc.Scenario, len(c.Lines))
 	for i := range c.Lines {
-		scenarios[i], _ = c.calculator.Resolve(c.Lines[i].scenario) // What it could not fill in is shown as given.
+		scenarios[i] = resolved(c.calculator, c.Lines[i].scenario)
 	}
 	var words []string
 	for _, name := range c.conditionFields() {

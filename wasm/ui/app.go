@@ -13,7 +13,7 @@ import (
 )
 
 // firstLink is what the full page opens on when its address has no fragment.
-const firstLink = "input_tokens=1024&output_tokens=256&concurrency=16"
+const firstLink = "workload=chat&concurrency=128"
 
 // Options say how an App starts.
 type Options struct {

@@ -41,7 +41,7 @@ func input(name, text string) ui.Event {
 
 func TestLinks(t *testing.T) {
 	for _, c := range []struct{ link, want, message string }{
-		{"", defaults + "&input_tokens=1024&output_tokens=256&concurrency=16", ""},
+		{"", defaults + "&workload=chat&concurrency=128", ""},
 		{"rate=2.5&model=Qwen/Qwen3-8B", "model=Qwen/Qwen3-8B&gpu=h100-sxm&rate=2.5", ""},
 		{"size=1,2:3&view=two&Input-Tokens=9", "view=two&" + defaults + "&input_tokens=9&size=1,2:3", ""},
 		{"tp=a%26b", defaults + "&tp=a%26b", ""},

@@ -24,12 +24,12 @@ export class Address {
 
   /**
    * The first link after a navigation only restates the address, which stays as
-   * the reader gave it.
+   * the reader gave it. An empty one is filled in, so that a bookmark outlives a new default.
    * @param {string} link
    * @param {boolean} push whether Back should return to the link before
    */
   show(link, push) {
-    const restated = this.#shown === undefined || this.#shown === link;
+    const restated = this.#shown === undefined ? Address.link !== "" : this.#shown === link;
     this.#shown = link;
     if (restated) return;
     if (push) {

@@ -60,8 +60,11 @@ export function listen(root, send, signal) {
   });
   on("focusin", (_, target) => {
     if (target.role === "combobox") target.select();
+    // Help follows the keyboard. It takes room from the list, which must then show the input still.
+    const byKeyboard = Boolean(target.closest(".inputs:not(:hover)"));
     const help = root.querySelector(".input-help");
-    if (help) help.textContent = target.closest(".inputs") ? target.getAttribute("aria-description") : "";
+    if (help) help.textContent = byKeyboard ? target.getAttribute("aria-description") : "";
+    if (byKeyboard) target.scrollIntoView({ block: "nearest" });
   });
   on("focusout", (_, target) => sendKey(target, "blur"));
   on("mousedown", (event, target) => {

@@ -29,19 +29,23 @@ export function patch(root, frame) {
  * @param {Regions} regions
  */
 function patchChildren(parent, wanted, regions) {
-  let cursor = parent.firstChild;
+  // A region may move out from among the nodes still to come, so the place is kept by the last that is done.
+  /** @type {ChildNode | undefined} */
+  let done;
+  const cursor = () => (done ? done.nextSibling : parent.firstChild);
   for (const next of [...wanted.childNodes]) {
-    const match = findMatch(cursor, next);
+    const match = findMatch(cursor(), next);
     if (match) {
-      removeRange(cursor, match);
-      cursor = match.nextSibling;
+      removeRange(cursor(), match);
       patchNode(match, next, regions);
+      done = match;
     } else {
-      parent.insertBefore(next, cursor);
+      parent.insertBefore(next, cursor());
       if (next instanceof Element) restoreRegions(next, regions);
+      done = cursor() ?? undefined;
     }
   }
-  removeRange(cursor, null);
+  removeRange(cursor(), null);
 }
 
 /**

@@ -24,7 +24,7 @@ type Bin struct{ Low, High, Share float64 }
 // Render writes the histogram as HTML, or nothing if it has no bins.
 func (c Histogram) Render(w io.Writer) error {
 	const (
-		mostTicks = 3
+		tickGap   = 0.34 // of the width, which a label needs
 		leastSpan = 2.0  // so that values which hardly differ look alike
 		leastBar  = 0.02 // of the height, so that a rare bin shows
 	)
@@ -50,9 +50,13 @@ func (c Histogram) Render(w io.Writer) error {
 				h.Data("tip", format.Range(c.Text(b.Low), c.Text(b.High))+"\n"+format.Percent(b.Share)+" of requests")))
 		}
 	}
-	stride := (len(axis.ticks) + mostTicks - 1) / mostTicks
-	for i := (len(axis.ticks) - 1) % max(stride, 1) / 2; i < len(axis.ticks); i += stride {
-		left, q := axis.position(axis.ticks[i]), c.Text(axis.ticks[i])
+	last := -tickGap
+	for _, tick := range axis.ticks {
+		left, q := axis.position(tick), c.Text(tick)
+		if left < last+tickGap || left < tickGap/8 || left > 1-tickGap/8 {
+			continue
+		}
+		last = left
 		q.Number = format.Trim(q.Number)
 		nodes = append(nodes, rule("baseline", left, 1, left, 1.06), text("middle", left, 1, 0, 16, q.String()))
 	}

@@ -42,12 +42,12 @@ func headline(x *calc.Explanation) []widget.Figure {
 		if r.KVFull {
 			memory.Badge = widget.Badge(widget.Warning, "full")
 		} else if r.HistoriesEvicted {
-			memory.Badge = widget.Badge(widget.Warning, "misses")
+			memory.Badge = widget.Badge(widget.Warning, "evicts")
 		}
 		cost.Details[0] = g.Text("Enter a price")
 		if r.USDPerHour > 0 {
 			fill(&cost, r, format.Quantity{Number: format.Dollars(r.USDPerMillionTokens), Unit: "/M"},
-				g.Text("output tokens"), detail("usd_per_hour", r, format.Dollars(r.USDPerHour)+"/h for "+format.Plural(r.GPUs, "GPU")))
+				g.Text("output tokens"), detail("usd_per_hour", r, format.Dollars(r.USDPerHour)+"/h, "+format.Plural(r.GPUs, "GPU")))
 			cost.Badge = g.If(r.PriceAssumed, h.Span(widget.Tip("The price of a GPU is ours. Enter your own under Hardware."), widget.Badge(widget.Neutral, "assumed")))
 		}
 	}

@@ -1,12 +1,14 @@
 package estimate
 
 import (
+	"math"
 	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/serving"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
@@ -26,6 +28,33 @@ func waitCard(x *calc.Explanation) g.Node {
 	}
 	return widget.Card("Before the first token", widget.Note(format.Millis(x.TTFTMs).String()), bar,
 		h.P(h.Class("note"), widget.Metric("cache_hit_rate", x.CacheHitRate), g.Text(hits)))
+}
+
+// distributionCard shows how the lengths and the latencies are spread over the requests.
+func distributionCard(x *calc.Explanation) g.Node {
+	tokens := func(n float64) format.Quantity { return format.Quantity{Number: format.Short(math.Round(n))} }
+	histogram := func(title, note string, bins []serving.Bin, color chart.Color, text func(float64) format.Quantity) g.Node {
+		c := chart.Histogram{Title: title, Note: note, Color: color, Text: text}
+		for _, bin := range bins {
+			c.Bins = append(c.Bins, chart.Bin(bin))
+		}
+		return c
+	}
+	d, prompts := &x.Distributions, "tokens"
+	if x.Scenario.Turns > 1 {
+		prompts = "tokens, with history"
+	}
+	median := func(ms float64) string { return "median " + format.Millis(ms).String() }
+	cut := ""
+	if x.CutShare > 0 {
+		cut = format.Percent(x.CutShare) + " are cut at the context limit"
+	}
+	return widget.Card("How requests differ", widget.Note(cut), widget.Box("histograms",
+		histogram("Prompts", prompts, d.InputTokens, chart.Grey, tokens),
+		histogram("Answers", "tokens", d.OutputTokens, chart.Grey, tokens),
+		histogram("First token", median(x.TTFTP50Ms), d.TTFTMs, chart.Blue, format.Millis),
+		g.If(x.TPOTMs > 0, histogram("Per token", median(x.TPOTP50Ms), d.TPOTMs, chart.Blue, format.Millis)),
+		histogram("End to end", median(x.E2EP50Ms), d.E2EMs, chart.Blue, format.Millis)))
 }
 
 func percentileCard(x *calc.Explanation) g.Node {

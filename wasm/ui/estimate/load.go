@@ -79,7 +79,7 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 	if curve.job == nil {
 		return nil
 	}
-	choices := []widget.Choice{{Value: "tpot_ms", Label: "Per token"}, {Value: "ttft_ms", Label: "First token"}, {Value: "gpu_tps", Label: "GPU against user"}}
+	choices := []widget.Choice{{Value: "tpot_ms", Label: "Per token"}, {Value: "ttft_ms", Label: "First token"}, {Value: "gpu_tps", Label: "Per GPU"}}
 	across, up := metric("output_tps"), metric("tpot_ms")
 	if chosen := p.Get(latencyParam); chosen == "ttft_ms" || x.TPOTMs == 0 {
 		up = metric("ttft_ms")
@@ -91,7 +91,7 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 	at, _ := slices.BinarySearchFunc(points, own, func(point loadPoint, load float64) int { return cmp.Compare(point.load, load) })
 	points = slices.Insert(points, at, loadPoint{own, x.Result})
 
-	line := chart.Series{Name: "Loads until requests queue", Color: chart.Blue, Style: chart.LineDots}
+	line := chart.Series{Name: "Other loads", Color: chart.Blue, Style: chart.LineDots}
 	here := chart.Series{Name: "This scenario", Color: chart.Orange, Style: chart.Dots}
 	for i, point := range points {
 		dot := loadDot(p, curve.field, across, up, &points[i])
@@ -111,6 +111,9 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 			strings.ToLower(up.Label) + " from " + quantity(up, first.Y) + " to " + quantity(up, last.Y) + ".",
 		X: chart.Axis{Label: across.Label + ", " + across.Unit}, Y: chart.Axis{Label: up.Label + ", " + up.Unit},
 		Series: []chart.Series{line, here},
+	}
+	if slices.ContainsFunc(line.Points, func(dot chart.Point) bool { return dot.Faded }) {
+		plot.Faded = "Requests queue"
 	}
 	if last.Y > 30*first.Y && up.Unit == "ms" {
 		plot.Y.Scale = chart.Log

@@ -21,10 +21,14 @@ func memoryCard(p *ui.Page, x *calc.Explanation) g.Node {
 		return chart.Part{Name: name, Value: gib, Text: format.GiB(gib).String(), Color: color, Help: help}
 	}
 	runtime := m.RuntimeGiB + m.GraphsGiB
+	spare := part("KV cache free", m.CacheGiB*(1-x.KVUsed), chart.Pale, "Room for more users or longer requests.")
+	if x.Scenario.Turns > 1 && x.Scenario.PrefillReplicas == 0 {
+		spare.Name, spare.Help = "KV cache for histories", "It keeps conversations between their turns, and gives way to running requests."
+	}
 	bar := chart.Bar{Title: "Uses of one GPU's memory", Parts: []chart.Part{
 		part("Weights", m.WeightsGiB, chart.Blue, ""),
-		part("KV cache in use", m.CacheGiB*x.KVUsed, chart.Orange, "At this load's peak."),
-		part("KV cache free", m.CacheGiB*(1-x.KVUsed), chart.Pale, "Room for more users or longer requests."),
+		part("KV cache in use", m.CacheGiB*x.KVUsed, chart.Orange, "By running requests, at this load's peak."),
+		spare,
 		part("Recurrent states", m.StatesGiB, chart.Purple, "Set aside for as many requests as may run."),
 		part("Activations", m.ActivationsGiB, chart.Green, "At the peak of a full step."),
 		part("Runtime", runtime, chart.Grey, "The CUDA context, graphs and communication buffers."),

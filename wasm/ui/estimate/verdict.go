@@ -63,13 +63,20 @@ func troubles(x *calc.Explanation) (list []string) {
 		list = append(list, "Requests wait, since only "+format.Int(s.MaxSeqs*s.DP*s.Replicas)+" may run at once.")
 	}
 	switch {
-	case !x.HistoriesEvicted:
-	case s.Routing != calc.StickyRouting && max(s.Replicas*s.DP, s.PrefillReplicas*s.PrefillDP) > 1:
-		list = append(list, "Turns are routed away from their histories, which are computed again.")
-	default:
+	case x.HistoriesEvicted:
 		list = append(list, "Histories are evicted before the user returns, and are computed again.")
+	case s.Turns > 1 && s.Routing != calc.StickyRouting && prefillCaches(s) > 1:
+		list = append(list, "The router sends turns away from their histories, so "+format.Percent(1-x.CacheHitRate)+" of prompt tokens are computed.")
 	}
 	return list
+}
+
+// prefillCaches counts the caches in which a history may be.
+func prefillCaches(s *calc.Scenario) int {
+	if s.PrefillReplicas > 0 {
+		return s.PrefillReplicas * s.PrefillDP
+	}
+	return s.Replicas * s.DP
 }
 
 // activity says what a step does in its largest part, as the end of a sentence.

@@ -59,6 +59,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 			p.Later("roofline", func() g.Node { return rooflineCard(p, x) }),
 			p.Later("load", func() g.Node { return loadCard(p, x, curve) })),
 		widget.Box("columns", card("wait", waitCard), card("percentiles", percentileCard)),
+		card("distributions", distributionCard),
 		p.Later("kernels", func() g.Node { return kernelCard(p, x) }),
 		p.Later("commands", func() g.Node { return commandCard(p) }),
 		ticker(x, figures))

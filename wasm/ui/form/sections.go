@@ -2,7 +2,6 @@ package form
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
@@ -114,17 +113,15 @@ func (b *builder) summary(s section) string {
 	var names []string
 	for i := range s.fields {
 		f := &s.fields[i]
-		filled := s.name == trafficSection && b.resolved.Workload != "" && slices.Contains([]string{"turns", "think_s"}, f.Name)
+		filled := s.name == trafficSection && b.p.Get("workload") != "" && slices.Contains([]string{"turns", "think_s"}, f.Name)
 		if text := b.resolved.Get(f.Name); f.Name == "engine" || b.p.Get(f.Name) != "" || (filled && text != "" && text != f.Default) {
 			names = append(names, f.Name)
 		}
 	}
-	text := plan.Describe(b.p.Calculator(), b.resolved, names...)
-	if s.name == trafficSection && b.resolved.Workload != "" && !slices.Contains(names, "input_p99") && !slices.Contains(names, "output_p99") &&
-		b.resolved.InputP99+b.resolved.OutputP99 > 0 {
-		text = strings.TrimPrefix(text+", long tails", ", ")
+	if s.name == trafficSection && len(names) == 0 && b.resolved.InputP99+b.resolved.OutputP99 > 0 {
+		return "Long tails"
 	}
-	return text
+	return plan.Describe(b.p.Calculator(), b.resolved, names...)
 }
 
 // reveals reports whether a closed section holds something that the reader must see.
