@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
 	"github.com/ridgepoint/ridgepoint/plan"
 )
 
@@ -51,10 +52,22 @@ func TestValues(t *testing.T) {
 func TestEveryNumericFieldHasUsualValuesThatRun(t *testing.T) {
 	for _, field := range calc.Fields() {
 		if field.Numeric() {
-			needs := map[calc.Section]string{
-				calc.DisaggregationSection: `"prefill_replicas": 1, `, calc.SpeculationSection: `"speculation": "eagle", `,
-			}[field.Section]
-			points := curvesOf(t, `{`+needs+`"vary": "`+field.Name+`"}`).Lines[0].Points
+			sweep := plan.Sweep{Vary: field.Name}
+			switch {
+			case field.Section == calc.DisaggregationSection:
+				sweep.Scenario.PrefillReplicas = 1
+			case field.Section == calc.SpeculationSection:
+				sweep.Scenario.Speculation = "eagle"
+			case field.Name == "turn_tokens":
+				sweep.Scenario.Turns = 2
+			case field.Name == "trace_speed":
+				sweep = plan.Sweep{Scenario: calc.Scenario{Trace: &traffic.Trace{Requests: []traffic.Request{{InputTokens: 9, OutputTokens: 9}}}}}
+			}
+			curves, err := sweep.Run(new(calc.Calculator))
+			if err != nil || curves.Vary != field.Name {
+				t.Fatalf("%s: %v", field.Name, err)
+			}
+			points := curves.Lines[0].Points
 			if !slices.ContainsFunc(points, func(p plan.Point) bool { return p.Result != nil }) {
 				t.Errorf("no point of %s runs: %s", field.Name, points[0].Error)
 			}
@@ -123,6 +136,7 @@ func TestMarksFindTheEdgeBetweenPoints(t *testing.T) {
 		{`{"input_tokens": 32, "output_tokens": 64}`, plan.ComputeBound, "compute-bound above", func(r calc.Result, _ error) bool { return r.Bound == "compute" }},
 		{`{"model": "gemma-3-27b", "concurrency": 8, "vary": "input_tokens"}`, plan.KVFull, "KV cache full above", func(r calc.Result, _ error) bool { return r.KVFull }},
 		{`{"model": "qwen3-8b", "vary": "input_tokens"}`, plan.PastContext, "past the context limit above 40700", func(r calc.Result, _ error) bool { return len(r.Warnings) > 0 }},
+		{`{"workload": "chat", "values": "128,1024"}`, plan.HistoriesEvicted, "histories evicted above", func(r calc.Result, _ error) bool { return r.HistoriesEvicted }},
 		{`{"vary": "rate"}`, plan.Overloaded, "overloaded above", func(r calc.Result, _ error) bool { return r.Overloaded }},
 		{`{"model": "qwen3-32b", "vary": "memory_utilization"}`, plan.CannotRun, "cannot run below", func(_ calc.Result, err error) bool { return err != nil }},
 	} {
@@ -150,11 +164,19 @@ func TestMarksClaimNothingOfDegreesThatWereNotTried(t *testing.T) {
 	}
 }
 
+func TestASweepMarksWhatTheEngineRefuses(t *testing.T) {
+	lines := curvesOf(t, `{"values": "1,2", "by": "kv_cache", "by_values": "fp8,int4"}`).Lines
+	if p := lines[1].Points[0]; p.State() != "cannot run" || !strings.Contains(p.Error, "vLLM") || lines[0].Points[0].Result == nil {
+		t.Errorf("an INT4 cache is %q: %s", p.State(), p.Error)
+	}
+}
+
 func TestLinesAreNamedByWhatDiffers(t *testing.T) {
 	for sweep, want := range map[string][]string{
 		`{}`: {"Llama 3.1 8B, H100 SXM"},
 		`{"by": "weights", "by_values": "bf16,FP8"}`:                              {"BF16 weights", "FP8 weights"},
 		`{"by": "input_tokens", "by_values": "100:200:100"}`:                      {"Input 100 tokens", "Input 200 tokens"},
+		`{"values": 1, "by": "workload", "by_values": "none,rag"}`:                {"no workload", "RAG workload"},
 		`{"pins": "tp=2; gpu=h200-sxm"}`:                                          {"H100 SXM, TP 2", "H200 SXM, TP 1"},
 		`{"pins": [{"tp": 1}, {"tp": 2}], "by": "engine", "by_values": "sglang"}`: {"TP 1", "TP 2"},
 	} {

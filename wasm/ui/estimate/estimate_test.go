@@ -1,6 +1,7 @@
 package estimate_test
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -12,7 +13,10 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui/views"
 )
 
-func open(t *testing.T, link string) *uitest.Screen { return uitest.Open(t, link, new(estimate.View)) }
+// open takes an empty link for one with fixed lengths, which is quicker than the page's own.
+func open(t *testing.T, link string) *uitest.Screen {
+	return uitest.Open(t, cmp.Or(link, "concurrency=16"), new(estimate.View))
+}
 
 func TestFiguresAreTheCalculators(t *testing.T) {
 	scenario := calc.Scenario{Model: "qwen3-32b", TP: 2, Rate: 3}

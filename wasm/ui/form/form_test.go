@@ -1,6 +1,7 @@
 package form_test
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 	"testing"
@@ -14,7 +15,10 @@ import (
 const tinyConfig = `{"model_type": "llama", "num_hidden_layers": 4, "hidden_size": 512, "num_attention_heads": 8,
 	"intermediate_size": 2048, "vocab_size": 1000}`
 
-func open(t *testing.T, link string) *uitest.Screen { return uitest.Open(t, link, new(estimate.View)) }
+// open takes an empty link for one with fixed lengths, which is quicker than the page's own.
+func open(t *testing.T, link string) *uitest.Screen {
+	return uitest.Open(t, cmp.Or(link, "concurrency=16"), new(estimate.View))
+}
 
 func field(t *testing.T, s *uitest.Screen, name string) string {
 	t.Helper()
