@@ -33,6 +33,7 @@ type Record struct {
 	Hidden       int    `csv:"hidden"`
 	Inter        int    `csv:"inter"`
 	Experts      int    `csv:"experts"`
+	Slots        int    `csv:"slots"` // experts with their redundant copies
 	TopK         int    `csv:"topk"`
 	TP           int    `csv:"tp"`
 	EP           int    `csv:"ep"`

@@ -23,7 +23,7 @@ Times one kernel from a GPU's tables, before any engine's overheads. Each family
   attention_prefill, attention_decode  kv-dtype batch length heads kv-heads head-dim [window]
   mla_prefill, mla_decode              kv-dtype batch length heads [head-dim]
   sparse_prefill, sparse_decode        kv-dtype tokens length heads topk index-heads [head-dim]
-  moe                                  dtype tokens hidden inter experts topk [ep]
+  moe, moe_wide                        dtype tokens hidden inter experts topk [ep]
   gdn_prefill                          batch length heads kv-heads head-dim
   gdn_decode                           batch heads kv-heads head-dim
   all_reduce                           gpus bytes

@@ -36,6 +36,7 @@ var families = map[Family]*family{
 	MLAPrefill:       &mlaPrefillFamily,
 	MLADecode:        &mlaDecodeFamily,
 	MoE:              &moeFamily,
+	WideMoE:          &wideMoEFamily,
 	GDNPrefill:       &gdnPrefillFamily,
 	GDNDecode:        &gdnDecodeFamily,
 	AllReduce:        &allReduceFamily,

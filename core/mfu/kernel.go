@@ -51,7 +51,7 @@ func newKernel(g gpu.GPU, op Op) kernel {
 	// Prefill reads only what the kernel before it has just written.
 	k.warm = op.Warm || k.causal || op.Family == GDNPrefill
 	switch op.Family {
-	case MoE:
+	case MoE, WideMoE:
 		k.spread = math.Sqrt(2 * math.Log(float64(op.EP)) / k.localExperts())
 	case Dispatch, Combine:
 		k.routeCopies()

@@ -37,6 +37,27 @@ var moeFamily = family{
 	},
 }
 
+// wideMoEFamily was timed in block FP8 and NVFP4 alone.
+var wideMoEFamily = family{
+	normalize: moeFamily.normalize,
+	formulas:  moeFamily.formulas,
+	layouts: []layout{
+		{shape: []axis{{"routing", []float64{1, 2}, routing}, {"local_experts", powers(1, 256, 4), (*kernel).localExperts}}, size: perExpertAxis(powers(0.25, 16384, 4))},
+	},
+	local:       moeFamily.local,
+	sizes:       merge([]float64{1}, halfOctaves(2, 1<<16), []float64{1 << 18, 1 << 22}),
+	lengths:     noLength,
+	limitGrowth: raiseBeforeSteps,
+	variants:    weightVariants,
+	standIns: func() map[string][]string {
+		standIns := map[string][]string{"w4a4_mxfp4": {"nvfp4"}}
+		for _, variant := range weightVariants {
+			standIns[variant] = append(standIns[variant], "fp8_block")
+		}
+		return standIns
+	}(),
+}
+
 func hidden(k *kernel) float64 { return float64(k.Hidden) }
 func inter(k *kernel) float64  { return float64(k.Inter) }
 func ranks(k *kernel) float64  { return float64(k.EP) }
@@ -112,7 +133,11 @@ func (f *moeFormula) work(k *kernel, tokens, _ float64) (flops, bytes float64) {
 }
 
 func (k *kernel) moeWork(tokens, touched float64) (flops, bytes float64) {
-	return 2 * k.share(tokens) * k.expertParams(), touched*k.expertParams()*k.valueBytes + tokens*float64(k.Hidden)*activationBytes
+	read := tokens
+	if k.Family == WideMoE {
+		read = fast.Min(tokens, k.share(tokens))
+	}
+	return 2 * k.share(tokens) * k.expertParams(), touched*k.expertParams()*k.valueBytes + read*float64(k.Hidden)*activationBytes
 }
 
 func (f *moeFormula) timeUs(k *kernel, tokens, _ float64) float64 {

@@ -20,6 +20,7 @@ const (
 	MLAPrefill       Family = "mla_prefill"       // as AttentionPrefill, without the projections
 	MLADecode        Family = "mla_decode"        // as AttentionDecode, without the projections
 	MoE              Family = "moe"               // size: tokens of the whole layer
+	WideMoE          Family = "moe_wide"          // as MoE, but a rank sees only the tokens that were dispatched to it
 	GDNPrefill       Family = "gdn_prefill"       // size: batch; length: tokens of each sequence
 	GDNDecode        Family = "gdn_decode"        // size: batch
 	AllReduce        Family = "all_reduce"        // size: bytes of the whole buffer
@@ -34,7 +35,7 @@ const (
 func Families() []Family {
 	return []Family{
 		GEMM, AttentionPrefill, AttentionDecode, MLAPrefill, MLADecode, SparsePrefill, SparseDecode,
-		MoE, GDNPrefill, GDNDecode, AllReduce, Send, Dispatch, Combine,
+		MoE, WideMoE, GDNPrefill, GDNDecode, AllReduce, Send, Dispatch, Combine,
 	}
 }
 

@@ -17,7 +17,7 @@ func (c Call) Limit(g gpu.GPU) (Limit, error) {
 	}
 	k := newKernel(g, op)
 	limit := Limit{Compute: op.arithmetic()}
-	if op.Family == MoE {
+	if op.Family == MoE || op.Family == WideMoE {
 		limit.FLOPs, limit.Bytes = k.moeWork(c.Size, k.share(1))
 	} else {
 		limit.FLOPs, limit.Bytes = families[op.Family].formulas.create().work(&k, c.Size, k.effectiveLength(c.Length))

@@ -16,7 +16,7 @@ import (
 //	gemm                                 dtype m n k [prequantized]
 //	attention_prefill, attention_decode  kv_dtype batch length heads kv_heads head_dim [window]
 //	mla_prefill, mla_decode              kv_dtype batch length heads [head_dim]
-//	moe                                  dtype tokens hidden inter experts topk [ep]
+//	moe, moe_wide                        dtype tokens hidden inter experts topk [ep]
 //	gdn_prefill                          batch length heads kv_heads head_dim
 //	gdn_decode                           batch heads kv_heads head_dim
 //	sparse_prefill, sparse_decode        kv_dtype tokens length heads topk index_heads [head_dim]
@@ -112,7 +112,7 @@ func (s Shape) Call() (Call, error) {
 	switch s.Family {
 	case GEMM:
 		size = dimension{"m", s.M, 1, MaxSize}
-	case MoE, Dispatch, Combine:
+	case MoE, WideMoE, Dispatch, Combine:
 		size = dimension{"tokens", s.Tokens, 1, MaxSize}
 	case SparsePrefill, SparseDecode:
 		size, length = dimension{"tokens", s.Tokens, 1, MaxSize}, dimension{"length", s.Length, 1, MaxLength}

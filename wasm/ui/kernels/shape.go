@@ -82,6 +82,7 @@ var families = []family{
 	{mfu.SparseDecode, "Sparse attention, decode", kvDTypeParam, "tokens=32 length=16384 heads=128 topk=2048 index_heads=64", 1 << 10},
 	{mfu.SparsePrefill, "Sparse attention, prefill", kvDTypeParam, "tokens=4096 length=16384 heads=128 topk=2048 index_heads=64", 1 << 15},
 	{mfu.MoE, "Mixture of experts (MoE)", dtypeParam, "tokens=128 hidden=2048 inter=768 experts=128 topk=8 expert_gpus=1", 1 << 14},
+	{mfu.WideMoE, "Experts after a dispatch", dtypeParam, "tokens=4096 hidden=7168 inter=2048 experts=256 topk=8 expert_gpus=32", 1 << 18},
 	{mfu.GDNDecode, "Gated DeltaNet, decode", "", "sequences=32 heads=32 kv_heads=16 head_dim=128", 1 << 10},
 	{mfu.GDNPrefill, "Gated DeltaNet, prefill", "", "sequences=1 length=4096 heads=32 kv_heads=16 head_dim=128", 1 << 6},
 	{mfu.AllReduce, "All-reduce between GPUs", "", "bytes=2097152 gpus=8", 1 << 30},

@@ -26,10 +26,10 @@ type Data struct {
 // Groups lists the groups of both sorts.
 func (d Data) Groups() []mfu.Group { return slices.Concat(d.Dense, d.Few) }
 
-// minDenseRows is what a formula needs. A collective has few shapes, and
-// DeltaNet's formula few constants.
+// minDenseRows is what a formula needs. Collectives and wide experts have few shapes,
+// and DeltaNet's formula few constants.
 func minDenseRows(family mfu.Family) int {
-	if family.IsCollective() || family == mfu.GDNDecode || family == mfu.GDNPrefill {
+	if family.IsCollective() || family == mfu.GDNDecode || family == mfu.GDNPrefill || family == mfu.WideMoE {
 		return 40
 	}
 	return 500
@@ -74,7 +74,7 @@ func readSamples(path string, g gpu.GPU) ([]mfu.Sample, error) {
 	switch kind {
 	case "dsa_decode", "dsa_prefill":
 		return readSparse(path, g, kind == "dsa_prefill")
-	case "dsa_kernels", "moe_wide": // kept back, to check the tables
+	case "dsa_kernels": // kept back, to check the tables
 		return nil, nil
 	case "mamba2_conv": // without the scan, it says little of a layer
 		return nil, nil
@@ -91,11 +91,28 @@ func readSamples(path string, g gpu.GPU) ([]mfu.Sample, error) {
 		if err != nil {
 			return nil, err
 		}
+		if kind == string(mfu.WideMoE) {
+			interpretWide(record, &row)
+		}
 		if !describesItsCluster(record, g) {
 			rows = append(rows, row)
 		}
 	}
 	return bench.AppendSamples(nil, rows), nil
+}
+
+// interpretWide keeps DeepGEMM's rows for block FP8 and TensorRT-LLM's for NVFP4.
+// Even routing and routing after a load balancer both count as balanced.
+func interpretWide(r bench.Record, row *bench.Row) {
+	const minEagerPairs = 8192 // on a rank; with fewer, a prefill timed its calls from Python
+	row.Op.Balanced = r.Distribution == "uniform" || r.Distribution == "power_law_1.01_eplb"
+	if row.Op.Balanced && r.Flag == "" {
+		row.Unused = ""
+	}
+	deepGEMM := r.Implementation == "deepepmoe"
+	if deepGEMM != (r.DType == "fp8_block") || r.Slots != r.Experts || r.Tokens < r.EP || r.Phase == "prefill" && r.Tokens*r.TopK < minEagerPairs*r.EP {
+		row.Unused = "another kernel than the table's"
+	}
 }
 
 // describesItsCluster reports whether a row timed a network that is far slower than the datasheet's.

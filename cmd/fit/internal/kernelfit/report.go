@@ -46,6 +46,9 @@ func fold(s mfu.Sample) int {
 	if op.Family == mfu.AllReduce || op.Family == mfu.Send {
 		key = append(key, int(s.Size))
 	}
+	if op.Family == mfu.WideMoE {
+		key = append(key, op.EP) // DeepGEMM was timed on one layer only
+	}
 	hash := fnv.New32a()
 	_, _ = fmt.Fprint(hash, key)
 	return int(hash.Sum32()>>8) % Folds
