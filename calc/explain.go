@@ -7,6 +7,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
 	"github.com/ridgepoint/ridgepoint/core/serving"
+	"github.com/ridgepoint/ridgepoint/core/uncertainty"
 )
 
 // An Explanation is a result with its reasons.
@@ -24,6 +25,10 @@ type Explanation struct {
 	PrefillShare float64
 	// DecodeBottleneck and PrefillBottleneck say what limits each.
 	DecodeBottleneck, PrefillBottleneck roofline.Bottleneck
+
+	// Case and Rhythms are what the ranges follow from.
+	Case    uncertainty.Case
+	Rhythms Rhythms
 
 	Distributions serving.Distributions
 	Timeline      []serving.Period // of a trace
@@ -75,6 +80,7 @@ func (e *estimate) explanation() Explanation {
 		Prefill: e.prefiller.Breakdown(p.Prefill), PrefillBottleneck: e.prefiller.Bottleneck(p.Prefill), PrefillShare: p.PrefillShare,
 		Distributions: p.Distributions, Timeline: p.Timeline,
 	}
+	x.Case, x.Rhythms = e.asCase(&x.Result), e.rhythms()
 	if p.Decode.Decodes > 0 {
 		x.Decode, x.DecodeBottleneck = e.deployment.Breakdown(p.Decode), e.deployment.Bottleneck(p.Decode)
 	}

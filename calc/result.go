@@ -19,7 +19,7 @@ type Result struct {
 	TPOTHighMs float64 `json:"tpot_high_ms"`
 	E2ELowMs   float64 `json:"e2e_low_ms"`
 	E2EHighMs  float64 `json:"e2e_high_ms"`
-	Class      Class   `json:"like_cases"` // whose errors give those ranges
+	LikeCases  string  `json:"like_cases"` // what those ranges rest on, in words
 
 	TTFTP50Ms float64 `json:"ttft_p50_ms"`
 	TTFTP90Ms float64 `json:"ttft_p90_ms"`
@@ -143,8 +143,6 @@ func (e *estimate) result() Result {
 		r.AmortiseTokens = e.SetupMs / 1000 * r.OutputTPS * (1/amortisedShare - 1)
 	}
 	e.addRanges(&r)
-	e.holdRhythms(&r)
-	e.orderRanges(&r)
 	e.addWarnings()
 	r.Notes, r.Warnings = e.notes, e.warnings
 	return r

@@ -21,11 +21,11 @@ func (e *estimate) addWarnings() {
 	if !e.gpu.Measured() {
 		e.warn("No kernels were timed on the %s: it borrows the efficiencies of the %s.", e.gpu.Name, e.gpu.Like)
 	}
-	if e.class() == H20 {
-		e.warn("The only published H20 runs took up to twice as long as predicted, for no known reason. Measure before you rely on this.")
+	if e.gpu.OutlierRuns {
+		e.warn("The only published %s runs took up to twice as long as predicted, for no known reason. Measure before you rely on this.", e.gpu.Name)
 	}
 	if e.PP > 1 {
-		e.warn("No measured run has a pipeline. Its stages are taken to be evenly loaded, which real engines fall short of.")
+		e.warn("A pipeline's stages are taken to be evenly loaded, which real engines fall short of.")
 	}
 }
 

@@ -17,6 +17,7 @@ type Score struct {
 
 	Median float64 `csv:"median"` // of the absolute errors
 	Mean   float64 `csv:"mean"`
+	P90    float64 `csv:"p90"`
 	Bias   float64 `csv:"bias"` // the median signed error: above 0, predictions are too high
 	// Covered is the share of cases inside an 80% range made without their deployment.
 	Covered float64 `csv:"covered"`
@@ -32,8 +33,8 @@ type Quote struct {
 	Figures
 }
 
-// Published quotes one result of each measured deployment: the middle one in
-// its source's order, whatever its error. Source is where it was published. The
+// Published quotes one result for each GPU of each source: the middle one in
+// the source's order, whatever its error. Source is where it was published. The
 // embedded fit saw these runs, those on the H20 aside.
 func Published() (runs []Run) {
 	for _, quote := range embeddata.Rows[Quote]("published.csv") {

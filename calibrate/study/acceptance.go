@@ -1,33 +1,51 @@
 package study
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
-	"github.com/gocarina/gocsv"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/internal/robust"
+	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
 // A Yield is a published mean of the tokens that a speculating step gives.
 type Yield struct {
-	Model       string             `csv:"model"`
-	Method      engine.Speculation `csv:"method"`
-	DraftTokens int                `csv:"draft_tokens"` // 0 where the source does not say
-	Tokens      float64            `csv:"accepted_tokens"`
+	Model       string
+	Method      engine.Speculation
+	DraftTokens int // 0 where the source does not say
+	Tokens      float64
 }
 
-// ReadYields reads a CSV file of published yields.
-func ReadYields(path string) (yields []Yield, err error) {
-	data, err := os.ReadFile(path) //nolint:gosec // The maintainer names the file.
+// ReadYields reads acceptance.csv in a folder.
+func ReadYields(dir string) (yields []Yield, err error) {
+	data, err := os.ReadFile(filepath.Join(dir, "acceptance.csv")) //nolint:gosec // The maintainer names the folder.
 	if err != nil {
 		return nil, err
 	}
-	return yields, gocsv.UnmarshalBytes(data, &yields)
+	table, err := sheet.Read(data, "model", "method", "draft_tokens", "accepted_tokens")
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range table.Rows {
+		if row.Err != nil {
+			return nil, fmt.Errorf("acceptance.csv:%d: %w", row.Line, row.Err)
+		}
+		cell := func(name string) string { return row.Cells[slices.Index(table.Header, name)] }
+		y := Yield{Model: cell("model"), Method: engine.Speculation(cell("method"))}
+		if _, err := fmt.Sscan(cmp.Or(cell("draft_tokens"), "0")+" "+cell("accepted_tokens"), &y.DraftTokens, &y.Tokens); err != nil {
+			return nil, fmt.Errorf("acceptance.csv:%d: %w", row.Line, err)
+		}
+		yields = append(yields, y)
+	}
+	return yields, nil
 }
 
 // longestFittedDraft leaves out long drafts, which are published mostly for the drafters that do best.

@@ -4,124 +4,157 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/internal/robust"
 )
 
 const (
-	fitRounds  = 8
-	foldRounds = 2
+	// anchors is how many times the whole fit replays the runs, each time nearer its answer.
+	anchors = 3
+	// rounds is how many times a fit corrects its straight lines by the surrogate.
+	rounds = 3
 	// outlierScale is about how far two careful runs of one set-up differ.
 	outlierScale = 0.03
 	// freedom is wide: the priors are guesses, and the bounds keep the meaning.
 	freedom = 1.5
 	// The runs of a deployment share its errors, so each counts for its number to minus this power.
-	sharedError = 0.25
-	// fitRequests shortens long benchmarks while fitting, by then at their steady state.
-	fitRequests = 3000
-	// The published H20 runs reach a third of its bandwidth, which says nothing
-	// about engines. They are scored like the rest, but not fitted to.
-	unrepresentativeGPU = "h20"
+	sharedError = 0.5
 )
 
-// A fit is the problem of matching the overheads that have room to move to the runs.
-type fit struct {
-	robust.Problem
-	runs []calibrate.Run
-	free []engine.Overhead
+// A Study is the problem of matching the overheads to published runs, laid out
+// around one point. Only its residuals hold measurements.
+type Study struct {
+	runs      []calibrate.Run
+	surrogate *surrogate
+	problem   robust.Problem
+	free      []engine.Overhead // those with room to move
+
+	start, startResiduals []float64
+	jacobian              *mat.Dense
 }
 
-func newFit(runs []calibrate.Run) *fit {
-	f := &fit{runs: slices.Clone(runs)}
-	f.Scale, f.Residuals = outlierScale, f.residuals
+// New lays out a study around the overheads' priors, which no fit has moved.
+func New(runs []calibrate.Run) *Study { return around(runs, newSurrogate(runs, priors()), priors()) }
+
+func priors() (o engine.Overheads) {
+	for i, p := range engine.Parameters() {
+		o[i] = p.Prior
+	}
+	return o
+}
+
+func around(runs []calibrate.Run, surrogate *surrogate, start engine.Overheads) *Study {
+	s := &Study{runs: runs, surrogate: surrogate}
+	s.problem = robust.Problem{Scale: outlierScale, Residuals: s.residuals, Weights: s.weights()}
 	for i, p := range engine.Parameters() {
 		if p.Low < p.High {
-			f.free = append(f.free, engine.Overhead(i))
-			f.Parameters = append(f.Parameters, robust.Parameter{Low: p.Low, Prior: p.Prior, High: p.High, Freedom: freedom})
+			s.free, s.start = append(s.free, engine.Overhead(i)), append(s.start, start[i])
+			s.problem.Parameters = append(s.problem.Parameters, robust.Parameter{Low: p.Low, Prior: p.Prior, High: p.High, Freedom: freedom})
 		}
 	}
-	sizes := map[Deployment]float64{}
-	for _, run := range runs {
-		sizes[DeploymentOf(run)]++
-	}
-	for i, run := range runs {
-		for _, weight := range run.Weights() {
-			if run.Scenario.GPU == unrepresentativeGPU {
-				weight = 0
-			}
-			f.Weights = append(f.Weights, weight*math.Pow(sizes[DeploymentOf(run)], -sharedError))
-		}
-		if s := &f.runs[i].Scenario; s.Rate > 0 {
-			s.Requests = min(s.Requests, fitRequests)
-		}
-	}
-	return f
+	s.startResiduals, s.jacobian = s.residuals(s.start), s.problem.Jacobian(s.start)
+	return s
 }
 
-func (f *fit) overheads(values []float64) engine.Overheads {
-	overheads := engine.Fitted()
-	for i, overhead := range f.free {
+// weights count deployments rather than rows. A figure that magnifies every
+// error, as a wait near saturation does, counts for that much less.
+func (s *Study) weights() (weights []float64) {
+	sizes := map[Deployment]float64{}
+	for _, run := range s.runs {
+		sizes[DeploymentOf(run)]++
+	}
+	for i, run := range s.runs {
+		share := math.Pow(sizes[DeploymentOf(run)], -sharedError)
+		if gpuOf(run).OutlierRuns {
+			share = 0
+		}
+		for figure, weight := range run.Weights() {
+			weights = append(weights, share*weight/max(s.surrogate.responses[i].gain(figure), 1))
+		}
+	}
+	return weights
+}
+
+func (s *Study) overheads(values []float64) engine.Overheads {
+	overheads := s.surrogate.anchor
+	for i, overhead := range s.free {
 		overheads[overhead] = values[i]
 	}
 	return overheads
 }
 
-func (f *fit) residuals(values []float64) (residuals []float64) {
-	for _, outcome := range Predict(f.runs, f.overheads(values)) {
-		errors := outcome.LogErrors(outcome.Predicted(outcome.Result))
+func (s *Study) residuals(values []float64) []float64 {
+	residuals := make([]float64, 0, len(s.runs)*calibrate.FigureCount)
+	for i, predicted := range s.surrogate.predict(s.overheads(values)) {
+		errors := s.runs[i].LogErrors(predicted)
 		residuals = append(residuals, errors[:]...)
 	}
 	return residuals
 }
 
-// Fit finds the overheads that best explain the runs, starting from their priors.
-func Fit(runs []calibrate.Run) engine.Overheads {
-	f := newFit(runs)
-	return f.overheads(f.Solve(fitRounds))
+// without fits the overheads to all but the given runs.
+func (s *Study) without(leftOut []int) engine.Overheads {
+	fold := s.problem
+	fold.Weights = slices.Clone(fold.Weights)
+	for _, i := range leftOut {
+		clear(fold.Weights[i*calibrate.FigureCount:][:calibrate.FigureCount])
+	}
+	values := fold.Improve(s.start, s.startResiduals, s.jacobian)
+	for range rounds - 1 {
+		// Where the lines are too flat a full step overshoots, so part of it is held back.
+		const share = 0.8
+		next := fold.Improve(values, s.residuals(values), s.jacobian)
+		floats.Scale(1-share, values)
+		floats.AddScaled(values, share, next)
+	}
+	return s.overheads(values)
 }
 
-// CrossValidate predicts each deployment's runs with overheads refitted to all
-// the other deployments.
-//
-// The refits share one Jacobian, taken at the given overheads. It says only how
-// predictions respond to the overheads, and holds no measurement.
-func CrossValidate(runs []calibrate.Run, around engine.Overheads) []Outcome {
-	f := newFit(runs)
-	start := make([]float64, len(f.free))
-	for i, overhead := range f.free {
-		start[i] = around[overhead]
+// Fit finds the overheads that best explain all the runs.
+func (s *Study) Fit() engine.Overheads {
+	overheads := s.without(nil)
+	for range anchors - 1 {
+		overheads = around(s.runs, newSurrogate(s.runs, overheads), overheads).without(nil)
 	}
-	jacobian, startResiduals := f.Jacobian(start), f.residuals(start)
-
-	outcomes := make([]Outcome, len(runs))
-	for _, leftOut := range partition(runs, DeploymentOf) {
-		fold := f.Problem
-		fold.Weights = slices.Clone(f.Weights)
-		for _, i := range leftOut {
-			clear(fold.Weights[i*calibrate.FigureCount:][:calibrate.FigureCount])
-		}
-		values := fold.Improve(start, startResiduals, jacobian)
-		for range foldRounds - 1 {
-			values = fold.Improve(values, f.residuals(values), jacobian)
-		}
-		for _, i := range leftOut {
-			outcomes[i] = Predict(runs[i:i+1], f.overheads(values))[0]
-		}
-	}
-	cover(outcomes)
-	return outcomes
+	return overheads
 }
 
-// partition lists the indices of the items with each key, in order of first appearance.
-func partition[T any, K comparable](items []T, keyOf func(T) K) (indices [][]int) {
-	place := map[K]int{}
-	for i, item := range items {
-		key := keyOf(item)
-		if _, ok := place[key]; !ok {
-			place[key], indices = len(indices), append(indices, nil)
-		}
-		indices[place[key]] = append(indices[place[key]], i)
+// A Fold says which runs are left out together.
+type Fold string
+
+// The folds.
+const (
+	ByDeployment Fold = "deployment"
+	BySource     Fold = "source"
+	ByFamily     Fold = "model family"
+)
+
+func (f Fold) of(r calibrate.Run) Deployment {
+	switch f {
+	case BySource:
+		return Deployment{Source: r.Source}
+	case ByFamily:
+		return Deployment{Model: familyOf(r)}
+	default:
+		return DeploymentOf(r)
 	}
-	return indices
+}
+
+// CrossValidate replays each run under overheads that were fitted without its
+// fold. Every such fit starts from the priors.
+func (s *Study) CrossValidate(by Fold) []Outcome {
+	folds := partition(s.runs, by.of)
+	fitted := make([]*engine.Overheads, len(s.runs))
+	inParallel(len(folds), func(_ *calc.Calculator, fold int) {
+		overheads := s.without(folds[fold])
+		for _, i := range folds[fold] {
+			fitted[i] = &overheads
+		}
+	})
+	return predictEach(s.runs, func(run int) *engine.Overheads { return fitted[run] })
 }

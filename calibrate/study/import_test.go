@@ -29,7 +29,7 @@ func TestImportingInferSimSamplesKeepsTheServingError(t *testing.T) {
 	runs := publishedRuns(t)
 	predict := func(c *calc.Calculator) (outcomes []Outcome) {
 		for _, run := range runs {
-			if run.Scenario.GPU == h100.ID {
+			if run.Scenario.GPU == h100.ID && !isExtended(run) {
 				result, err := c.Predict(run.Scenario)
 				outcomes = append(outcomes, Outcome{Run: run, Result: result, Err: err})
 			}

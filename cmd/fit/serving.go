@@ -24,44 +24,51 @@ const (
 	reportEnd    = "<!-- to here. -->\n"
 )
 
-func servingCases(args []string) ([]calibrate.Run, error) {
+// servingCases reads the published runs, and says which folder holds them.
+func servingCases(args []string) (runs []calibrate.Run, dir string, err error) {
 	if len(args) > 0 {
-		return nil, fmt.Errorf("unexpected argument %q", args[0])
+		return nil, "", fmt.Errorf("unexpected argument %q", args[0])
 	}
-	path, err := refdata.Find("measurements", "serving", "cases.csv")
-	if err != nil {
-		return nil, err
+	if dir, err = refdata.Find("measurements", "serving"); err != nil {
+		return nil, "", err
 	}
-	return study.ReadCases(path)
+	runs, err = study.ReadCases(dir)
+	return runs, dir, err
 }
 
 func reportServing(args []string, out io.Writer) error {
-	runs, err := servingCases(args)
+	runs, _, err := servingCases(args)
 	if err != nil {
 		return err
 	}
-	return printServingReport(out, study.CrossValidate(runs, engine.Fitted()))
+	return printServingReport(out, study.New(runs).Validate())
 }
 
 func fitServing(args []string, out io.Writer) error {
-	runs, err := servingCases(args)
+	runs, dir, err := servingCases(args)
 	if err != nil {
 		return err
 	}
-	overheads, parameters := study.Fit(runs), engine.Parameters()
-	for i := range parameters {
-		overheads[i], _ = strconv.ParseFloat(fmt.Sprintf("%.4g", overheads[i]), 64)
-		parameters[i].Value = overheads[i]
+	yields, err := study.ReadYields(dir)
+	if err != nil {
+		return err
 	}
-	outcomes := study.CrossValidate(runs, overheads)
+	s := study.New(runs)
+	parameters := engine.Parameters()
+	for i, value := range s.Fit() {
+		parameters[i].Value, _ = strconv.ParseFloat(fmt.Sprintf("%.3g", value), 64)
+	}
+	validation := s.Validate()
 	var report strings.Builder
-	if err := printServingReport(io.MultiWriter(out, &report), outcomes); err != nil {
+	if err := printServingReport(io.MultiWriter(out, &report), validation); err != nil {
 		return err
 	}
 	return errors.Join(
 		writeTable("overheads.csv", parameters),
-		writeTable("ranges.csv", study.Ranges(outcomes)),
-		writeTable("accuracy.csv", study.Scores(outcomes)),
+		writeTable("acceptance.csv", study.Acceptances(yields)),
+		writeTable("ranges.csv", study.Ranges(validation[study.ByDeployment])),
+		writeTable("measured.csv", study.Setups(validation[study.ByDeployment])),
+		writeTable("accuracy.csv", validation.Scores()),
 		writeTable("published.csv", study.Quotes(runs)),
 		replaceReport(report.String()),
 	)

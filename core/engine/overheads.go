@@ -17,17 +17,32 @@ const (
 	SustainedScale
 	QuantizedGEMMScale
 	LibraryFP8Scale
+	WeightOnlyLaunchShare
 	GraphSavingUs
 	DecodeAttentionScale
 	SharedPrefixReads
+	RecurrentPrefillScale
+	RecurrentDecodeScale
 	RoutingSkew
+	SmallMoEScale
+	RoutingUs
 	LargeMoEScale
 	MXFP4MoEScale
 	SmallKernelUs
+	QuantizeUs
 	SmallKernelBytes
 	SamplingPasses
 	SmallAllReduceScale
 	LargeAllReduceScale
+	SmallDispatchScale
+	LargeDispatchScale
+	AMDSmallGEMMScale
+	AMDLargeGEMMScale
+	AMDMoEScale
+	AMDAttentionScale
+	AMDAllReduceScale
+	CDNA3MoEScale
+	EarlyROCmScale
 	V0StepMs
 	V0RankUs
 	SyncStepMs
@@ -41,6 +56,7 @@ const (
 	PiecewiseLayerUs
 	CompiledLaunchUs
 	EagerLaunchUs
+	TRTLLMLaunchUs
 	AdmitUs
 	WakeMs
 	DraftStepUs

@@ -73,7 +73,7 @@ var releases = []release{
 			FusesAllReduce: true, FusesQuantization: true, VendorKernels: true,
 			utilization: 0.9, logitBytes: logitBytes, windows: keepWindow, states: stateForEachSeq,
 			ReservedOutput: 1, // GUARANTEED_NO_EVICT
-			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: EagerLaunchUs,
+			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: TRTLLMLaunchUs,
 		}
 	}},
 }

@@ -55,3 +55,14 @@ func likeWholePrompts(s Step, reach float64) (batch, length float64) {
 	}
 	return 1, math.Sqrt(2 * keys * s.PrefillTokens)
 }
+
+// recurrentKernels are the Triton kernels of a chunked scan, each launched from Python.
+const recurrentKernels = 12
+
+func (c *compiler) recurrentDecode() tuning {
+	return scaled(c.Overheads[engine.RecurrentDecodeScale] * c.Scales.Attention)
+}
+
+func (c *compiler) recurrentPrefill() tuning {
+	return scaled(c.Overheads[engine.RecurrentPrefillScale] * c.Scales.Compute)
+}

@@ -19,8 +19,9 @@ type compiler struct {
 	err     error
 
 	// The elementwise kernels of all layers, which make one row.
-	smallCalls  int
-	smallValues float64 // read or written for each token
+	smallCalls    int
+	quantizeCalls int     // of those, the ones that quantise, which are lighter
+	smallValues   float64 // read or written for each token
 }
 
 // Compile lists the kernels of one GPU in each pipeline stage.
@@ -41,6 +42,9 @@ func Compile(spec Spec) (*Deployment, error) {
 		k := &d.kernels[i]
 		if k.axis < countAxes && d.knotsUs[k.axis] == nil {
 			d.knotsUs[k.axis] = make([]float64, knots)
+		}
+		if k.axis == prefillAxis && k.parts > 1 { // Piecewise graphs leave a layer's mixer out.
+			d.graphLaunchUs += float64(k.launches()) * spec.Overheads[spec.Engine.LaunchCost] * spec.Scales.Launch
 		}
 		d.byAxis[k.axis] = append(d.byAxis[k.axis], k)
 		d.launchUs += float64(k.launches()) * spec.Overheads[spec.Engine.LaunchCost] * spec.Scales.Launch
@@ -69,6 +73,7 @@ func (c *compiler) add(k kernel) {
 	if k.tuning == (tuning{}) {
 		k.tuning = scaled(1)
 	}
+	c.onStack(&k)
 	c.kernels = append(c.kernels, k)
 }
 
@@ -127,8 +132,10 @@ func (c *compiler) addSmallIf(launched bool, calls, values int) {
 
 func (c *compiler) addSmallRow() {
 	c.smallCalls++ // the embedding look-up
-	bytesPerToken := activationBytes * c.smallValues / float64(c.smallCalls)
-	c.add(kernel{name: "Norms, RoPE, activations", part: SmallPart, calls: c.smallCalls, curve: c.stream(bytesPerToken)})
+	calls := float64(c.smallCalls + c.quantizeCalls)
+	curve := c.stream(activationBytes * c.smallValues / calls)
+	curve.launchUs += float64(c.quantizeCalls) / calls * (c.Overheads[engine.QuantizeUs] - curve.launchUs)
+	c.add(kernel{name: "Norms, RoPE, activations", part: SmallPart, calls: int(calls), curve: curve})
 }
 
 // stream is the curve of a kernel that only moves so many bytes for each unit of size.

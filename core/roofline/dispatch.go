@@ -1,8 +1,9 @@
 package roofline
 
 import (
+	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
-	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
 // expertAxis counts the tokens of an expert layer, which all attention ranks share.
@@ -14,15 +15,67 @@ func (c *compiler) expertAxis() axis {
 }
 
 // addDispatch takes each attention rank's tokens to their experts and back.
-func (c *compiler) addDispatch(e *model.Experts, layers int) {
-	if c.Parallel.DP <= 1 {
-		return // Every GPU has every token, and the block's all-reduce adds the results.
+func (c *compiler) addDispatch(experts mfu.Op, layers int) {
+	ranks := c.Parallel.TP * c.Parallel.DP
+	switch {
+	case c.Parallel.DP <= 1: // Every GPU has every token, and the block's all-reduce adds the results.
+	case c.Parallel.EP < ranks || c.gpu.Link == gpu.PCIe:
+		// A gather and a scatter are the two halves of an all-reduce.
+		rowBytes := float64(experts.Hidden * activationBytes)
+		c.add(kernel{
+			name: "Gather and scatter tokens", part: DispatchPart, calls: layers, parts: 2, axis: paddedAxis, tuning: c.allReduceTuning(),
+			op:   mfu.Op{Family: mfu.AllReduce, GPUs: ranks},
+			work: func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 },
+		})
+	default:
+		tp := float64(c.Parallel.TP) // The GPUs of a rank each send a share of its tokens.
+		c.add(kernel{
+			name: "Dispatch and combine", part: DispatchPart, calls: layers, parts: 4, curve: c.allToAll(experts, ranks),
+			work: func(s Step) (tokens, _ float64) { return s.Tokens() / tp, 0 },
+			tuning: tuning{
+				small:     c.Overheads[engine.SmallDispatchScale] * c.Scales.Network,
+				large:     c.Overheads[engine.LargeDispatchScale] * c.Scales.Network,
+				crossover: dispatchCrossoverTokens,
+			},
+		})
 	}
-	// A gather and a scatter are the two halves of an all-reduce.
-	rowBytes := float64(e.Hidden * activationBytes)
-	c.add(kernel{
-		name: "Gather and scatter tokens", part: DispatchPart, calls: layers, axis: paddedAxis, tuning: c.allReduceTuning(),
-		op:   mfu.Op{Family: mfu.AllReduce, GPUs: c.Parallel.TP * c.Parallel.DP},
-		work: func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 },
-	})
+}
+
+// dispatchCrossoverTokens is about where decode's batches end and prefill's begin.
+const dispatchCrossoverTokens = 512
+
+// allToAll times a dispatch and its combine on the faster of the engine's back
+// ends, since engines choose one for decode and another for prefill.
+type allToAll [2]struct{ dispatch, combine *mfu.Curve }
+
+func (c *compiler) allToAll(experts mfu.Op, ranks int) (a allToAll) {
+	backends := [...]mfu.Backend{mfu.LowLatency, mfu.HighThroughput}
+	if c.Engine.VendorKernels && ranks <= c.gpu.DomainGPUs {
+		backends = [...]mfu.Backend{mfu.TwoSided, mfu.OneSided}
+	}
+	sent := gpu.BF16 // Tokens travel in the precision that their experts multiply in.
+	if bytes := experts.Compute.ValueBytes(); bytes == 1 {
+		sent = gpu.FP8
+	} else if bytes < 1 {
+		sent = gpu.NVFP4
+	}
+	for i, backend := range backends {
+		op := mfu.Op{Family: mfu.Combine, Hidden: experts.Hidden, Experts: experts.Experts, TopK: experts.TopK, GPUs: ranks, Backend: backend}
+		a[i].combine = c.table(op)
+		op.Family, op.DType = mfu.Dispatch, sent
+		a[i].dispatch = c.table(op)
+	}
+	return a
+}
+
+func (a allToAll) At(tokens, _ float64) (fastest mfu.Point) {
+	for i, backend := range a {
+		p, back := backend.dispatch.At(tokens, 0), backend.combine.At(tokens, 0)
+		p.TimeUs, p.FloorUs, p.Bytes = p.TimeUs+back.TimeUs, p.FloorUs+back.FloorUs, p.Bytes+back.Bytes
+		if i == 0 || p.TimeUs < fastest.TimeUs {
+			fastest = p
+		}
+	}
+	fastest.BandwidthGBps, fastest.Bound = fastest.Bytes/fastest.TimeUs/1e3, mfu.NetworkBound
+	return fastest
 }

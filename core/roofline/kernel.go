@@ -60,6 +60,7 @@ type kernel struct {
 	name  string
 	part  Part
 	calls int
+	parts int // the kernels that the host launches for one call, where they are several
 	axis  axis
 	curve curve
 	// work turns a step into the curve's arguments. Nil passes the axis's count.
@@ -73,15 +74,10 @@ type kernel struct {
 // launches counts what the host launches for the row in a step with prefill,
 // where one attention kernel serves the decodes too.
 func (k *kernel) launches() int {
-	const expertKernels = 7 // top-k, sorting (two), two grouped GEMMs, the activation and the sum
-	switch {
-	case k.axis == decodeAxis:
+	if k.axis == decodeAxis {
 		return 0
-	case k.part == ExpertPart:
-		return k.calls * expertKernels
-	default:
-		return k.calls
 	}
+	return k.calls * max(k.parts, 1)
 }
 
 // tuning turns a time from a table into the time inside a running engine. The

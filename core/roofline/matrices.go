@@ -15,7 +15,13 @@ func (c *compiler) addMatrix(x model.Matrix, layers int) {
 	followsAttention := x.Module == model.MixerModule && x.Out == c.Model.Hidden
 	fused := c.Engine.VendorKernels || (c.Engine.FusesQuantization && (x.Precision == gpu.FP8 || x.Precision == gpu.NVFP4) && !followsAttention)
 	if k.op.Prequantized && !fused {
-		c.addSmallIf(x.Module != model.SharedModule, layers, x.In+x.In/2)
+		c.addSmallIf(false, layers, x.In+x.In/2)
+		if x.Module != model.SharedModule {
+			c.quantizeCalls += layers
+		}
+	}
+	if k.op.Compute == gpu.BF16 && x.Precision.ValueBytes() < activationBytes && !c.Engine.VendorKernels && c.err == nil {
+		k.tuning.savedUs = (1 - c.Overheads[engine.WeightOnlyLaunchShare]) * c.table(k.op).LaunchUs()
 	}
 	if x.Module == model.SharedModule && c.err == nil {
 		// Shared experts run on a second stream beside the routed ones, which hide their latency.
@@ -46,7 +52,7 @@ func (c *compiler) gemm(x model.Matrix, calls int) kernel {
 // usesLibraryFP8 reports whether a GEMM goes to cuBLASLt, where the FP8 table
 // times vLLM's CUTLASS kernel. vLLM turns to the library on Blackwell.
 func (c *compiler) usesLibraryFP8(op mfu.Op) bool {
-	return op.DType == gpu.FP8 && op.Compute == gpu.FP8 && (c.Engine.VendorKernels || c.gpu.FP4TFLOPS > 0)
+	return op.DType == gpu.FP8 && op.Compute == gpu.FP8 && (c.Engine.VendorKernels || c.gpu.ComputeCapability >= gpu.Blackwell)
 }
 
 // narrowed times an 8-bit kernel that has no table as the 16-bit kernel that
@@ -84,6 +90,9 @@ func (c *compiler) matrixTuning(op mfu.Op, small, large, tokensPerRow float64) t
 // used. Finer experts specialise, so the tokens of one workload favour some.
 const evenExperts = 8
 
+// expertKernels are top-k, sorting (two), two grouped GEMMs, the activation and the sum.
+const expertKernels = 7
+
 func (c *compiler) addExperts(g model.Group) {
 	e := g.Experts
 	op := mfu.Op{
@@ -96,16 +105,18 @@ func (c *compiler) addExperts(g model.Group) {
 		}
 	}
 	large := c.Overheads[engine.LargeMoEScale]
-	if op.DType == gpu.MXFP4 && c.gpu.FP4TFLOPS == 0 {
+	if op.DType == gpu.MXFP4 && c.gpu.ComputeCapability == gpu.Hopper {
 		large = c.Overheads[engine.MXFP4MoEScale]
 	}
 	tokensPerRow := float64(e.Count) / float64(e.TopK)
+	tuning := c.matrixTuning(op, c.Overheads[engine.SmallMoEScale], large, tokensPerRow)
+	tuning.savedUs = -c.Overheads[engine.RoutingUs]
 	c.add(kernel{
-		name: "Routed experts", part: ExpertPart, calls: g.Layers, op: op, axis: c.expertAxis(),
+		name: "Routed experts", part: ExpertPart, calls: g.Layers, parts: expertKernels, op: op, axis: c.expertAxis(),
 		curve:  routed{c.table(op), math.Pow(max(float64(e.Count)/evenExperts, 1), -c.Overheads[engine.RoutingSkew])},
-		tuning: c.matrixTuning(op, c.Overheads[engine.SmallGEMMScale], large, tokensPerRow),
+		tuning: tuning,
 	})
-	c.addDispatch(e, g.Layers)
+	c.addDispatch(op, g.Layers)
 	if g.MLP != nil {
 		c.addSmall(g.Layers, 3*c.Model.Hidden) // adds the shared experts' output
 	}

@@ -68,10 +68,10 @@ func (c *compiler) addLatent(l *model.Latent, layers int) {
 
 func (c *compiler) addDeltaNet(d *model.DeltaNet, layers int) {
 	op := mfu.Op{Family: mfu.GDNDecode, Heads: d.ValueHeads, KVHeads: d.KeyHeads, HeadDim: d.KeyDim, ValueDim: d.ValueDim}
-	c.add(kernel{name: "DeltaNet, decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: op, tuning: scaled(c.Scales.Attention)})
+	c.add(kernel{name: "DeltaNet, decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: op, tuning: c.recurrentDecode()})
 	op.Family = mfu.GDNPrefill
 	c.add(kernel{
-		name: "DeltaNet, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: op, tuning: scaled(c.Scales.Compute),
+		name: "DeltaNet, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: op, tuning: c.recurrentPrefill(), parts: recurrentKernels,
 		work: func(s Step) (batch, length float64) { return s.Prefills, s.PrefillTokens / max(s.Prefills, 1) },
 	})
 	c.addSmall(layers, 3*d.ValueHeads*d.ValueDim) // the gated norm
@@ -91,7 +91,7 @@ func (c *compiler) addMamba(m *model.Mamba, stateBytes float64, layers int) {
 	if m.StateDim == 0 {
 		name = "Short convolution"
 	}
-	c.add(kernel{name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, curve: scan(2)})
-	c.add(kernel{name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, curve: scan(4.0 / scanChunkTokens)})
+	c.add(kernel{name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, curve: scan(2), tuning: c.recurrentDecode()})
+	c.add(kernel{name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, curve: scan(4.0 / scanChunkTokens), tuning: c.recurrentPrefill(), parts: recurrentKernels})
 	c.addSmall(2*layers, 3*inner) // the convolution and the gated norm
 }

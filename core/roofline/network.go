@@ -31,9 +31,7 @@ func (c *compiler) addNetwork(blocks int) {
 			work: func(s Step) (bytes, _ float64) { return s.Sequences() * logitBytes, 0 },
 		})
 	}
-	if hops := c.Parallel.PP - 1; hops > 0 {
-		c.add(kernel{name: "Pipeline hand-over", part: NetworkPart, calls: hops, curve: c.handOver(hops), work: rows, tuning: tuning})
-	}
+	c.addHandOvers(rowBytes)
 }
 
 func (c *compiler) allReduceTuning() tuning {
@@ -47,28 +45,24 @@ func (c *compiler) allReduceTuning() tuning {
 // fusesAllReduce reports whether a norm rides in the all-reduce before it. The
 // kernel for that needs NVLink and Hopper or later.
 func (c *compiler) fusesAllReduce() bool {
-	return c.Engine.FusesAllReduce && c.Parallel.TP > 1 && c.gpu.Link == gpu.NVLink && c.gpu.FP8TFLOPS > 0
+	return c.Engine.FusesAllReduce && c.Parallel.TP > 1 && c.gpu.Link == gpu.NVLink && c.gpu.ComputeCapability >= gpu.Hopper
 }
 
-// handOverLaunches lie outside the graphs: the metadata and two tensors, each sent and received.
-const handOverLaunches = 6
-
-// link is a transfer from one GPU to another.
-type link struct{ *ideal }
-
-func (l link) At(bytes, _ float64) mfu.Point {
-	p := l.ideal.At(bytes, 0)
-	p.Bound = mfu.NetworkBound
-	return p
-}
-
-// handOver sends the hidden state and the residual to the next stage, each rank
-// its slice. Its speed is the mean over the hops, of which some leave the node.
-func (c *compiler) handOver(hops int) link {
-	tp := c.Parallel.TP
-	betweenNodes := float64(min((c.Parallel.GPUs()-1)/c.gpu.DomainGPUs, hops)) / float64(hops)
-	send := c.stream(2 / float64(tp))
-	send.bytesPerUs = 1e3 / ((1-betweenNodes)/c.gpu.LinkGBps + betweenNodes/c.gpu.NetworkGBps)
-	send.launchUs = handOverLaunches * c.Overheads[engine.EagerLaunchUs]
-	return link{send}
+// addHandOvers sends the hidden state and the residual to each next stage, each
+// GPU its slice. The hops that leave a domain take the network.
+func (c *compiler) addHandOvers(rowBytes float64) {
+	const launches = 6 // outside the graphs: the metadata and two tensors, each sent and received
+	hops, sliceBytes := c.Parallel.PP-1, 2*rowBytes/float64(c.Parallel.TP)
+	overNetwork := min((c.Parallel.GPUs()-1)/c.gpu.DomainGPUs, hops)
+	k := kernel{
+		name: "Pipeline hand-over", part: NetworkPart, calls: hops - overNetwork, op: mfu.Op{Family: mfu.Send}, tuning: scaled(c.Scales.Network),
+		work: func(s Step) (bytes, _ float64) { return s.Tokens() * sliceBytes, 0 },
+	}
+	k.tuning.savedUs = -launches * c.Overheads[engine.EagerLaunchUs]
+	if k.calls > 0 {
+		c.add(k)
+	}
+	if k.name, k.calls, k.op.Network = "Pipeline hand-over between hosts", overNetwork, true; k.calls > 0 {
+		c.add(k)
+	}
 }

@@ -89,33 +89,77 @@ func (p Problem) Jacobian(values []float64) *mat.Dense {
 // Improve solves the problem as it would be if the residuals were linear about
 // values, by Gauss-Newton steps on reweighted least squares.
 func (p Problem) Improve(values, residuals []float64, jacobian *mat.Dense) []float64 {
-	const defaultSteps, maxLogitStep = 60, 0.5
-	n := len(values)
+	const defaultSteps, maxLogitStep, settled = 60, 0.5, 2e-3
 	next := slices.Clone(values)
-	row := mat.NewVecDense(n, nil)
+	rows := p.linearise(values, residuals, jacobian)
 	for range cmp.Or(p.Steps, defaultSteps) {
-		curvature, gradient := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
-		for j, parameter := range p.Parameters {
-			stiffness := 1 / (parameter.Freedom * parameter.Freedom)
-			curvature.SetSym(j, j, stiffness)
-			gradient.SetVec(j, stiffness*(parameter.logit(next[j])-parameter.logit(parameter.Prior)))
-		}
-		for i, r := range residuals {
-			for j, derivative := range jacobian.RawRowView(i) {
-				r += derivative * (next[j] - values[j])
-				row.SetVec(j, derivative*p.Parameters[j].slope(next[j])/p.Scale)
-			}
-			weight := p.Weights[i] / math.Hypot(1, r/p.Scale)
-			curvature.SymRankOne(curvature, weight, row)
-			gradient.AddScaledVec(gradient, weight*r/p.Scale, row)
-		}
-		var factors mat.Cholesky
-		if !factors.Factorize(curvature) || factors.SolveVecTo(gradient, gradient) != nil {
+		step, ok := p.newtonStep(rows, next)
+		if !ok {
 			break // The priors make this impossible for finite residuals.
 		}
 		for j, parameter := range p.Parameters {
-			next[j] = parameter.value(parameter.logit(next[j]) - min(max(gradient.AtVec(j), -maxLogitStep), maxLogitStep))
+			next[j] = parameter.value(parameter.logit(next[j]) - min(max(step[j], -maxLogitStep), maxLogitStep))
+		}
+		if floats.Norm(step, math.Inf(1)) < settled {
+			break
 		}
 	}
 	return next
+}
+
+// A row is a residual as a linear function of the parameters that move it.
+type row struct {
+	weight, intercept float64
+	columns           []int
+	derivatives       []float64
+}
+
+func (p Problem) linearise(values, residuals []float64, jacobian *mat.Dense) (rows []row) {
+	columns, derivatives := make([]int, 0, len(values)), make([]float64, 0, len(values))
+	for i, weight := range p.Weights {
+		if weight == 0 {
+			continue
+		}
+		columns, derivatives = columns[:0], derivatives[:0]
+		intercept := residuals[i]
+		for j, derivative := range jacobian.RawRowView(i) {
+			if derivative != 0 {
+				columns, derivatives = append(columns, j), append(derivatives, derivative)
+				intercept -= derivative * values[j]
+			}
+		}
+		rows = append(rows, row{weight, intercept, slices.Clone(columns), slices.Clone(derivatives)})
+	}
+	return rows
+}
+
+// newtonStep is what to take from the logit of each value.
+func (p Problem) newtonStep(rows []row, values []float64) (step []float64, ok bool) {
+	n := len(values)
+	curvature, gradient := make([]float64, n*n), make([]float64, n)
+	for _, r := range rows {
+		residual := r.intercept
+		for k, j := range r.columns {
+			residual += r.derivatives[k] * values[j]
+		}
+		weight := r.weight / (p.Scale * math.Sqrt(p.Scale*p.Scale+residual*residual))
+		for k, j := range r.columns {
+			weighted, upper := weight*r.derivatives[k], curvature[j*n:][:n]
+			gradient[j] += weighted * residual
+			for l, column := range r.columns[k:] {
+				upper[column] += weighted * r.derivatives[k+l]
+			}
+		}
+	}
+	for j, parameter := range p.Parameters { // From values to logits, with the priors.
+		slope, stiffness := parameter.slope(values[j]), 1/(parameter.Freedom*parameter.Freedom)
+		for l := j; l < n; l++ {
+			curvature[j*n+l] *= slope * p.Parameters[l].slope(values[l])
+		}
+		curvature[j*n+j] += stiffness
+		gradient[j] = gradient[j]*slope + stiffness*(parameter.logit(values[j])-parameter.logit(parameter.Prior))
+	}
+	var factors mat.Cholesky
+	solution := mat.NewVecDense(n, gradient)
+	return gradient, factors.Factorize(mat.NewSymDense(n, curvature)) && factors.SolveVecTo(solution, solution) == nil
 }

@@ -50,6 +50,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		widget.Box("card verdict", verdict(x),
 			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), notes(x)} })),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
+		p.Later("measured", func() g.Node { return measuredCard(p, x) }),
 		whatIfs,
 		card("deployment", deploymentCard),
 		widget.Box("columns",
