@@ -77,7 +77,7 @@ func TestWarnings(t *testing.T) {
 		"model=llama-2-7b&input_tokens=5000": "context limit of 4096",
 		"gpu=a100-sxm-80gb&weights=fp8":      "multiplied in 16 bits",
 		"gpu=rtx-4090":                       "borrows the efficiencies",
-		"pp=2":                               "No measured run has a pipeline",
+		"pp=2":                               "stages are taken to be evenly loaded",
 		"rate=500":                           "sustains at most",
 		`calibration={"version":1,"gpu":"b200","engine":"vllm","weights":2}`: "not applied",
 	} {

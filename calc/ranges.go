@@ -19,7 +19,7 @@ func (e *estimate) asCase(r *Result) uncertainty.Case {
 			DataParallel: e.DP > 1, Pipelined: e.PP > 1, Disaggregated: e.PrefillReplicas > 0, Speculative: e.Speculation != "",
 		},
 		Sizes:     uncertainty.Sizes{GPUs: float64(e.Parallel().GPUs()), Batch: r.MeanBatch, InputTokens: float64(e.InputTokens)},
-		CacheFull: r.KVFull, QueuedShare: r.QueueMs / r.TTFTMs,
+		Datasheet: !e.gpu.Measured(), CacheFull: r.KVFull, QueuedShare: r.QueueMs / r.TTFTMs,
 		AcceptanceReach: e.acceptanceReach, Conversations: e.Turns > 1,
 	}
 	if r.MaxRate > 0 {

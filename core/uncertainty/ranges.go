@@ -18,6 +18,7 @@ type Case struct {
 	Utilization float64 // a rate's share of the highest that can be served; 0 for other loads
 	QueuedShare float64 // of the wait for the first token
 	CacheFull   bool
+	Datasheet   bool // no kernel was timed on the GPU
 	// AcceptanceReach is the doubt in an assumed yield of speculation, as the logarithm of a ratio.
 	AcceptanceReach float64
 	Conversations   bool
@@ -44,7 +45,7 @@ const (
 )
 
 // Doubts says how strongly each cause of error applies, in the order of ranges.csv.
-type Doubts [14]float64
+type Doubts [15]float64
 
 // Doubts gives the causes of a latency being lower than predicted, and higher.
 func (c *Case) Doubts(around *Surroundings, latency Latency) (below, above Doubts) {
@@ -67,6 +68,7 @@ func (c *Case) Doubts(around *Surroundings, latency Latency) (below, above Doubt
 		when(c.Engine == engine.TRTLLM, 1),
 		when(c.DataParallel, 1),
 		when(c.Disaggregated, 1),
+		when(c.Datasheet, 1),
 		c.AcceptanceReach,
 		when(c.Conversations, 1),
 	}

@@ -86,6 +86,7 @@ func TestEachCauseHasItsRow(t *testing.T) {
 		"trtllm":        func(c *Case) { c.Engine = engine.TRTLLM },
 		"data_parallel": func(c *Case) { c.DataParallel = true },
 		"disaggregated": func(c *Case) { c.Disaggregated = true },
+		"datasheet_gpu": func(c *Case) { c.Datasheet = true },
 		"acceptance":    func(c *Case) { c.AcceptanceReach = 1 },
 		"conversations": func(c *Case) { c.Conversations = true },
 	} {
