@@ -32,7 +32,7 @@ func wantFieldError(t *testing.T, input string, err error, field, phrase string)
 
 func TestATargetPerTokenAloneDoesNotLetUsersQueue(t *testing.T) {
 	p := planOf(t, `{"model": "llama-3.3-70b", "gpu": "h100-sxm", "concurrency": 200, "input_tokens": 4000, "max_tpot_ms": 60}`)
-	want := []plan.Target{{Metric: "tpot_ms", Limit: 60}, {Metric: "ttft_ms", Limit: 4000, Assumed: true}}
+	want := []plan.Target{{Metric: "tpot_ms", Limit: 60, Option: "max_tpot_ms"}, {Metric: "ttft_ms", Limit: 4000, Assumed: true, Option: "max_ttft_ms"}}
 	if diff := cmp.Diff(want, p.Targets); diff != "" {
 		t.Error(diff)
 	}
@@ -54,7 +54,7 @@ func TestPrecisionIsOnlyLoweredWhenAllowed(t *testing.T) {
 }
 
 func TestFieldsThatAreSetAreHeld(t *testing.T) {
-	p := planOf(t, `{"model": "qwen3-30b-a3b", "gpu": "h200-sxm", "engine": "sglang", "ep": 2, "pp": 1, "max_batch_tokens": 3000, "concurrency": 64}`)
+	p := planOf(t, `{"model": "qwen3-30b-a3b", "gpu": "h200-sxm", "engine": "sglang", "ep": 2, "dp": 1, "pp": 1, "max_batch_tokens": 3000, "concurrency": 64}`)
 	var degrees []int
 	for _, o := range p.Offers {
 		if s := o.Scenario; s.GPU != "h200-sxm" || s.EP != 2 || s.PP != 1 || s.MaxBatchTokens != 3000 {
@@ -99,9 +99,9 @@ func TestObstacles(t *testing.T) {
 		goal, miss, cause string
 		closest           bool
 	}{
-		{`{"model": "llama-3.3-70b", "gpu": "a100-sxm-80gb", "max_tpot_ms": 2}`, "as TP 8, where the mean time per token is", "memory bandwidth", true},
+		{`{"model": "llama-3.3-70b", "gpu": "a100-sxm-80gb", "simple": true, "max_tpot_ms": 2}`, "as TP 8, where the mean time per token is", "memory bandwidth", true},
 		{`{"gpu": "h100-sxm", "input_tokens": 100000, "max_ttft_ms": 100, "percentile": 99}`, "the p99 time to first token is", "Reading the prompt", true},
-		{`{"gpu": "h100-sxm", "rate": 500, "max_gpus": 2}`, "requests a second, against 500", "allow more GPUs", true},
+		{`{"gpu": "h100-sxm", "rate": 500, "max_gpus": 2}`, "requests a second, against 500", "Closest is 2 × H100", true},
 		{`{"model": "qwen3-32b", "gpu": "h100-sxm", "concurrency": 300, "max_gpus": 1}`, "an assumed target of 2500 ms", "KV cache is full", true},
 		{`{"model": "llama-3.1-405b", "gpu": "l40s", "max_gpus": 4}`, "4 × L40S as TP 4", "does not fit", false},
 	} {
@@ -118,7 +118,7 @@ func TestBadGoals(t *testing.T) {
 		{`{"max_tpot_ms": "fast"}`, "max_tpot_ms", "not a number"},
 		{`{"max_ttft_ms": -1}`, "max_ttft_ms", "out of range"},
 		{`{"max_ttft_ms": "NaN"}`, "max_ttft_ms", "out of range"},
-		{`{"percentile": 95}`, "percentile", "50, 90, 99"},
+		{`{"percentile": 75}`, "percentile", "50, 90, 95, 99"},
 		{`{"max_gpus": 65537}`, "max_gpus", "to 65536"},
 		{`{"max_gpus": 2, "tp": 4}`, "max_gpus", "already has 4"},
 		{`{"tp": 3}`, "tp", "does not divide"},
@@ -127,6 +127,15 @@ func TestBadGoals(t *testing.T) {
 		{`{"weights_choices": "fp7"}`, "weights_choices", "fp7"},
 		{`{"prices": {"h100-sxm": -1}}`, "prices", "out of range"},
 		{`{"prices": "h100-sxm"}`, "prices", "h100-sxm=2.5"},
+		{`{"deadline_hours": 8, "rate": 2}`, "deadline_hours", "only a batch"},
+		{`{"daily_load": "ofice"}`, "daily_load", `did you mean "office"`},
+		{`{"daily_load": [1, 0.5]}`, "daily_load", "24 hours, not 2"},
+		{`{"daily_load": "trace"}`, "daily_load", "no trace"},
+		{`{"daily_load": "office", "batch": 10}`, "daily_load", "a batch"},
+		{`{"speculation_choices": "mtp"}`, "speculation_choices", "no multi-token"},
+		{`{"speculation_choices": "draft"}`, "draft_model", "name the model"},
+		{`{"speculation_choices": "medusa"}`, "speculation_choices", "eagle"},
+		{`{"gpu": "rtx-4070-laptop", "max_usd_per_month": 100}`, "prices", "no price"},
 		{`{"gpu_hour_usd": 2}`, "gpu_hour_usd", "name the GPU"},
 	} {
 		var goal plan.Goal
@@ -152,7 +161,7 @@ func TestASearchStopsWhenToldAndKeepsWhatItFound(t *testing.T) {
 			break
 		}
 	}
-	if p := search.Plan(); p.Predictions != 50 || len(p.Offers) == 0 {
+	if p := search.Plan(); p.Predictions > 50 || len(p.Offers) == 0 {
 		t.Errorf("after 50 steps: %d predictions and %d offers", p.Predictions, len(p.Offers))
 	}
 }

@@ -2,126 +2,203 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
 )
 
-// tunable is how many times dearer than its rival a layout may be, and still be tried under other step budgets.
-const tunable = 2
-
-// A layout is one way to split the model over one kind of GPU in one
-// precision. It has a climb for each step budget, the engine's own first.
+// A layout is one way to split the model over one kind of GPU, in one precision.
 type layout struct {
-	rungs    []rung
-	climbs   []*climb
-	hasTotal bool
-	best     *Offer
+	search      *Search
+	gpu         *gpuChoice
+	scenario    calc.Scenario // with the goal's whole load
+	replicaGPUs int
+
+	decode              *calc.Approximation // of a replica that decodes, and prefills too if there is one pool
+	point, hopefulPoint calc.OperatingPoint
+	promptMs            float64
+
+	// The rest of this group is zero for one pool.
+	prefill      *calc.Approximation
+	prefillGPUs  int
+	prefillRatio float64 // prefill replicas that keep one decoding replica busy
+
+	rank   [2]float64          // see [byLowestCost]
+	offers map[offerKey]*Offer // all that was predicted
+	best   *Offer
 }
 
-func (s *Search) newLayout(replicas []calc.Scenario) *layout {
-	split := replicas[0]
-	l := &layout{hasTotal: s.goal.HasTotal()}
-	full, _ := s.calculator.Resolve(split) // It fits.
-	for _, replica := range replicas {
-		l.climbs = append(l.climbs, &climb{
-			stepTokens: cmp.Or(replica.MaxBatchTokens, full.MaxBatchTokens), cautious: s.goal.Cautious, tried: map[int]*Offer{},
-			predict: func(rung int) *Offer { return s.step(l, replica, rung) },
-		})
-	}
-	gpus := split.TP * split.PP
-	mostReplicas := s.mostGPUs() / gpus
-	if l.hasTotal {
-		// Without a price, costs are in GPUs.
-		affordable := s.dearest() / cmp.Or(full.GPUHourUSD, 1) / float64(gpus)
-		mostReplicas = int(min(float64(mostReplicas), affordable+1e-9))
-	}
-	if mostReplicas > 0 {
-		l.rungs = ladder(s.goal.Scenario, mostReplicas, s.goal.MaxGPUs > 0)
-	}
-	for _, c := range l.climbs {
-		c.rungs = l.rungs
-	}
-	return l
+type offerKey struct {
+	stepTokens, maxSeqs       int
+	replicas, prefillReplicas int
+	users                     int // where the goal has no load
 }
 
-// tooSlowAlone reports whether one request on an idle replica already misses a
-// target. That prediction costs a hundredth of one for a rate.
-func (s *Search) tooSlowAlone(replica calc.Scenario) bool {
-	replica.Rate, replica.Batch, replica.Concurrency, replica.Requests, replica.LengthSpread = 0, 0, 1, 0, 0
-	r, err := s.calculator.Predict(replica)
-	return err == nil && slices.ContainsFunc(s.targets, func(t target) bool {
-		// Of the latencies, only this one is the same for all lengths and step budgets.
-		return t.mean.Name == "tpot_ms" && t.check(&r).strain(false) > ripple*nearMiss
-	})
+// layouts lists the variant's splits that would start in a role, the smallest first.
+func (s *Search) layouts(chip *gpuChoice, variant calc.Scenario, role engine.Role) (list []*layout) {
+	mostGPUs := MaxGPUs
+	for _, split := range s.splits(variant.Parallel(), chip) {
+		if split.DP == 1 && split.GPUs() > mostGPUs {
+			continue
+		}
+		l := &layout{search: s, gpu: chip, scenario: withSplit(variant, split), replicaGPUs: split.GPUs()}
+		if !l.start(role) {
+			s.keepLargest(l)
+			continue
+		}
+		if split.DP == 1 {
+			mostGPUs = min(mostGPUs, max(usualReplicaGPUs, 2*split.GPUs()))
+		}
+		if list = append(list, l); !s.pause() {
+			break
+		}
+	}
+	return list
 }
 
-// keep takes an offer that meets the targets, if it is the cheapest so far.
-// So a step budget other than the engine's own must earn its flag.
-func (l *layout) keep(o *Offer) {
-	if l.best == nil || o.cost < l.best.cost {
+// start approximates the layout. Where it does not fit, a smaller step budget may leave the room.
+func (l *layout) start(role engine.Role) (ok bool) {
+	const smallBudget = 2048
+	s := l.search
+	try := func(scenario calc.Scenario) bool {
+		a, starts := s.calculator.Approximate(scenario, role, s.request)
+		if ok = starts && (a.Advisable || s.holdsTP()); ok {
+			l.scenario, l.decode = scenario, a
+		}
+		return ok
+	}
+	if small := l.scenario; !try(small) && small.MaxBatchTokens == 0 && small.MaxSeqs <= smallBudget && role != engine.Decode {
+		small.MaxBatchTokens = smallBudget
+		try(small)
+	}
+	if ok && role != engine.Prefill {
+		l.approximate()
+	}
+	if ok && role != engine.Decode {
+		l.promptMs = l.decode.PromptMs()
+	}
+	return ok
+}
+
+// holdsTP reports whether the user has chosen the split, so that one that only just fits is offered too.
+func (s *Search) holdsTP() bool { return s.goal.Scenario.TP > 0 }
+
+// complex reports whether the layout takes more to run than like replicas behind a router.
+func (l *layout) complex() bool { return l.kind() != kind{} }
+
+// offer predicts a size once. It returns nil if it cannot run, or once the search has stopped.
+func (l *layout) offer(scenario calc.Scenario, z size) *Offer {
+	s := l.search
+	key := offerKey{scenario.MaxBatchTokens, scenario.MaxSeqs, z.replicas, z.prefillReplicas, 0}
+	if !s.goal.HasTotal() {
+		key.users = int(z.load)
+	}
+	if o, tried := l.offers[key]; tried || s.stopped {
+		return o
+	}
+	if l.offers == nil {
+		l.offers = map[offerKey]*Offer{}
+	}
+	o, err := l.predict(scenario, z)
+	if l.offers[key] = o; err != nil {
+		s.keepLargest(l)
+		return nil
+	}
+	// Another tuning must earn its flag, so of equals the first is kept.
+	if o.meets && (l.best == nil || o.cost < l.best.cost || (o.cost == l.best.cost && o.Safe && !l.best.Safe)) {
 		l.best = o
 	}
+	s.record(o)
+	return o
 }
 
-// search finds the highest load under each step budget, starting from the best
-// so far. Rival is the lowest cost of the other layouts on its GPU.
-func (l *layout) search(rival float64) {
-	for _, c := range l.climbs {
-		floor, first := 0, 0
-		switch {
-		case l.best == nil:
-		case l.best.cost > tunable*rival:
-			return
-		case l.hasTotal:
-			floor, first = l.best.rung+1, l.best.rung+1
-		default:
-			first = l.best.rung
+// loadSearch has the sizes whose cost an hour, if that ranks them, is within bar.
+func (l *layout) loadSearch(scenario calc.Scenario, bar float64) loadSearch {
+	mostGPUs := l.search.mostGPUs(l.gpu)
+	if l.search.goal.Ranking() == ByHour {
+		mostGPUs = int(min(float64(mostGPUs), bar/cmp.Or(l.gpu.usdPerHour, 1)+1e-9))
+	}
+	return loadSearch{l, scenario, l.sizes(mostGPUs)}
+}
+
+// searchWithin finds the layout's best offer under the engine's own limits, if it costs no more than bar.
+func (l *layout) searchWithin(bar float64) {
+	ls := l.loadSearch(l.scenario, bar)
+	if o := ls.run(0, ls.below(l.likelyLoad())); o != nil {
+		l.learn(o)
+	}
+}
+
+// tune tries other limits than the engine's own, for an offer that costs no more than bar.
+func (l *layout) tune(bar float64) {
+	for _, tuning := range l.search.tunings(l) {
+		best := l.best
+		if best != nil {
+			bar = min(bar, best.cost)
 		}
-		if floor < len(l.rungs) && !l.outOfReach(c, floor) {
-			c.climb(floor, first)
+		ls := l.loadSearch(tuning, bar)
+		floor, first := 0, ls.below(l.likelyLoad())
+		switch hourly := l.search.goal.Ranking() == ByHour; {
+		case hourly && best != nil && best.cost == bar && best.Safe:
+			floor, first = 1, 1
+		case hourly && !math.IsInf(bar, 1):
+			first = 0
+		case best != nil:
+			first = ls.below(best.size.load)
+		}
+		if floor < len(ls.sizes) && !l.outOfReach(tuning, ls.sizes[floor]) && l.search.starts(tuning) {
+			ls.run(floor, first)
 		}
 	}
 }
 
-// outOfReach reports whether the step budgets tried so far show that another cannot serve a rung.
-func (l *layout) outOfReach(next *climb, rung int) bool {
-	maxRate := 0.0
-	for _, c := range l.climbs {
-		for _, o := range c.tried {
-			maxRate = max(maxRate, o.Result.MaxRate)
+func (s *Search) starts(tuning calc.Scenario) bool {
+	if s.holdsTP() {
+		return s.calculator.Fits(tuning)
+	}
+	return s.calculator.Advisable(tuning)
+}
+
+// outOfReach reports whether what was tried shows that another step budget cannot serve a size.
+func (l *layout) outOfReach(tuning calc.Scenario, z size) bool {
+	highestLoad := 0.0
+	for key, o := range l.offers {
+		if o == nil || key.maxSeqs != tuning.MaxSeqs {
+			continue
+		}
+		if o.Scenario.Rate > 0 {
+			highestLoad = max(highestLoad, trial{Offer: o, load: o.size.load}.reach())
 		}
 		// A larger budget stalls answers for longer, so it cannot mend a slow pace.
-		if o := c.tried[rung]; o != nil && c.stepTokens < next.stepTokens && slices.ContainsFunc(o.Checks, paceFarOff) {
+		smaller := cmp.Or(key.stepTokens, l.decode.Scenario.MaxBatchTokens) < tuning.MaxBatchTokens
+		if smaller && o.size.load <= z.load && slices.ContainsFunc(o.Checks, paceFarOff) {
 			return true
 		}
 	}
-	return maxRate > 0 && l.rungs[rung].load > farMiss*maxRate
+	return highestLoad > 0 && z.load > farMiss*highestLoad
 }
 
 func paceFarOff(c Check) bool {
-	return strings.HasPrefix(c.Metric, "tpot") && c.strain(false) > ripple*ripple
+	return (strings.HasPrefix(c.Metric, "tpot") || strings.HasPrefix(c.Metric, "itl")) && c.utilisation(false) > replayNoise*replayNoise
 }
 
-// comb tries every load near the best one, for what the quick search stepped over.
-func (l *layout) comb() {
-	start := l.best.rung
-	for _, c := range l.climbs {
-		for rung := start + 1; rung < len(l.rungs); rung++ {
-			if o := c.at(rung); o == nil || o.hopeless(l.hasTotal) {
-				break
-			}
-		}
-		for rung := start; rung >= 0 && !l.hasTotal; rung-- {
-			if o := c.at(rung); o == nil || o.cost > ripple*l.best.cost {
-				break
-			}
+// refine tries the loads around the best one, for what interpolation stepped over.
+func (l *layout) refine() {
+	const neighbours = 4
+	best := l.best
+	ls := l.loadSearch(best.tuning, best.cost)
+	start := ls.below(best.size.load)
+	for i := start + 1; i < min(start+neighbours, len(ls.sizes)); i++ {
+		if o := ls.at(i); o == nil || o.utilisation > replayNoise*replayNoise || o.Result.Overloaded {
+			break
 		}
 	}
-}
-
-// hopeless reports whether no heavier load could be offered either.
-func (o *Offer) hopeless(hasTotal bool) bool {
-	return o.strain > farMiss || o.Result.Overloaded || (!hasTotal && queues(&o.Result))
+	for i := start - 1; i >= 0 && !l.search.goal.HasTotal(); i-- {
+		if o := ls.at(i); o == nil || o.cost > replayNoise*l.best.cost {
+			break
+		}
+	}
 }

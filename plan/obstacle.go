@@ -10,50 +10,67 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 )
 
-// obstacle says why a finished search has no offers.
+// obstacle says why a finished search has no offers. What would help is left to the remedies, which are predicted.
 func (s *Search) obstacle() string {
-	o := s.closest
-	if o == nil {
-		_, err := s.calculator.Predict(s.largest)
-		reason, failed := errors.AsType[*calc.FieldError](err)
-		if s.largest.TP == 0 || !failed {
-			return "Nothing can run: no way to split the model suits these GPUs and the degrees that are set."
-		}
-		largest := Offer{Scenario: s.largest, Replicas: 1, GPUs: s.largest.TP * s.largest.PP}
-		return fmt.Sprintf("Nothing can run. On the largest set-up tried, %s, %s.", largest.Setup(s.calculator), reason.Message)
+	if s.closest == nil {
+		return "Nothing can run" + s.whyNothingRuns()
 	}
-	check := o.tightest(s.goal.Cautious)
-	if o.Result.Overloaded {
-		check = rateCheck(o.Scenario.Rate, &o.Result)
+	o := cmp.Or(s.nearlyAsClose, s.closest)
+	return fmt.Sprintf("Nothing meets the targets. Closest is %s, where %s. %s", o.Setup(s.calculator), s.miss(s.worstMiss(o)), s.cause(s.closest))
+}
+
+func (s *Search) worstMiss(o *Offer) Check {
+	if o.Result.Overloaded && o.Scenario.Rate > 0 {
+		return rateCheck(o.Scenario.Rate, &o.Result)
 	}
-	return fmt.Sprintf("Nothing meets the targets. Closest is %s, where %s. %s", o.Setup(s.calculator), s.miss(check), s.cause(o, check))
+	return o.Tightest(s.goal.Cautious)
+}
+
+func (s *Search) whyNothingRuns() string {
+	if len(s.tried) > 0 {
+		return ": the budget is too small for one replica, with its spares and the rest of its node."
+	}
+	l := s.largest
+	if l == nil && s.goal.MaxUSDPerMonth > 0 {
+		return ": the budget is too small for one replica."
+	}
+	if l == nil {
+		return ": no way to split the model suits these GPUs and the degrees that are set."
+	}
+	largest := Offer{Fleet: l.scenario.DecodePool(), Replicas: 1, GPUs: l.replicaGPUs}
+	_, err := s.calculator.Predict(largest.Fleet)
+	if reason, failed := errors.AsType[*calc.FieldError](err); failed {
+		cause, _, _ := strings.Cut(reason.Message, "; ") // The ways out that follow may break the goal's own limits.
+		return fmt.Sprintf(". On the largest set-up tried, %s, %s.", largest.Setup(s.calculator), cause)
+	}
+	return ": the engine refuses these pools, or they do not fit."
 }
 
 func (s *Search) miss(check Check) string {
-	strain := check.strain(s.goal.Cautious)
+	used := check.utilisation(s.goal.Cautious)
 	atWorst := unless(!s.goal.Cautious, " at the slow end of the range")
 	if check.Metric == RateMetric {
 		asked := s.goal.Scenario.Rate
-		return fmt.Sprintf("the highest rate is %s requests a second%s, against %s", short(asked/strain), atWorst, short(asked))
+		return fmt.Sprintf("the highest rate is %s requests a second%s, against %s", short(asked/used), atWorst, short(asked))
 	}
-	return fmt.Sprintf("%s is %s ms%s, against %s target of %s ms",
-		check.Label(), short(strain*check.Limit), atWorst, cmp.Or(unless(!check.Assumed, "an assumed"), "a"), short(check.Limit))
+	return fmt.Sprintf("%s is %s%s, against %s target of %s",
+		check.Label(), timeText(used*check.Limit), atWorst, cmp.Or(unless(!check.Assumed, "an assumed"), "a"), timeText(check.Limit))
 }
 
-func (s *Search) cause(o *Offer, check Check) string {
-	shared := o.Result.MeanBatch > 2 || o.Result.Overloaded || queues(&o.Result) || check.Metric == RateMetric
+func (s *Search) cause(o *Offer) string {
+	check := s.worstMiss(o)
+	best := timeText(check.utilisation(s.goal.Cautious) * check.Limit)
+	crowded := check.Metric == RateMetric || (s.goal.HasTotal() && (o.Result.MeanBatch > 2 || queues(&o.Result)))
 	switch {
-	case shared && o.Result.KVFull:
-		return "Its KV cache is full, so requests wait: allow more GPUs or an FP8 cache."
-	case shared:
-		return "Each replica has too much load: allow more GPUs."
+	case crowded && o.Result.KVFull:
+		return "Its KV cache is full, so requests wait."
+	case crowded:
+		return "Each replica has too much load."
 	case strings.HasPrefix(check.Metric, "ttft"):
-		return "Reading the prompt takes that long with no queue, so more replicas would not help: allow a faster GPU or lower precision, or cache a prefix."
-	case o.Result.Bound == mfu.MemoryBound:
-		return "Decode is bound by memory bandwidth even at the lightest load: allow a faster GPU or lower precision."
+		return "Reading the prompt takes " + best + " at best."
+	case strings.HasPrefix(check.Metric, "tpot") && o.Result.Bound == mfu.MemoryBound:
+		return "Decode is bound by memory bandwidth, and takes " + best + " at best."
 	default:
-		return "That is its pace at the lightest load, so more replicas would not help: it takes a smaller model or a looser target."
+		return "It is " + best + " at best."
 	}
 }
-
-func short(x float64) string { return numberText(rounded(x, 3)) }

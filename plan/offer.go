@@ -8,18 +8,26 @@ import (
 	"github.com/ridgepoint/ridgepoint/launch"
 )
 
-// An Offer is a number of like replicas, each with its share of the load.
+// An Offer is a deployment, with what it costs and how it meets the targets.
 type Offer struct {
-	// Scenario is one replica, and Result its prediction.
+	// Scenario is what was predicted, and Result its prediction: one replica with
+	// its share of the load or, where replicas depend on one another, all but the spares.
 	Scenario calc.Scenario `json:"scenario"`
-	Replicas int           `json:"replicas"`
+	// Fleet is the whole deployment under the whole load, with its spares.
+	Fleet calc.Scenario `json:"fleet"`
 
-	// These are totals. Costs are absent where the GPU has no price.
-	GPUs                int     `json:"gpus"`
-	OutputTPS           float64 `json:"output_tps"`
-	RequestRate         float64 `json:"request_rate"`
-	USDPerHour          float64 `json:"usd_per_hour,omitempty"`
-	USDPerMillionTokens float64 `json:"usd_per_million_tokens,omitempty"`
+	// These are totals, spares included. GPUs counts all that are paid for.
+	Replicas        int     `json:"replicas"`
+	PrefillReplicas int     `json:"prefill_replicas,omitempty"`
+	SpareReplicas   int     `json:"spare_replicas,omitempty"` // in each pool
+	GPUs            int     `json:"gpus"`
+	OutputTPS       float64 `json:"output_tps"`
+	RequestRate     float64 `json:"request_rate"`
+	FinishHours     float64 `json:"finish_hours,omitempty"` // of a batch
+
+	Costs
+	// SavingOverSimple is the share of the best simple set-up's cost that a complex one saves.
+	SavingOverSimple float64 `json:"saving_over_simple,omitempty"`
 
 	Checks []Check `json:"checks"`
 	// Headroom is the share of the tightest limit that is left, negative if it is missed.
@@ -30,79 +38,101 @@ type Offer struct {
 	launch.Commands
 	Result calc.Result `json:"result"`
 
-	climb  *climb  // that found it
-	rung   int     // its place on the ladder
-	cost   float64 // what the search minimises
-	strain float64 // of the tightest check, as the goal counts it
-	meets  bool
+	layout      *layout
+	tuning      calc.Scenario // the layout's scenario, under the limits that were tried
+	size        size
+	cost        float64 // what the search minimises
+	utilisation float64 // of the tightest check, as the goal counts it
+	meets       bool
 }
 
-// ReplicaFields names the fields, beside the GPU, in which offers may differ.
-func ReplicaFields() []string {
-	return slices.Concat([]string{"tp", "pp", "ep", "weights", "kv_cache"}, calc.LoadFields(), []string{"max_batch_tokens"})
-}
-
-// tightest is the check with the least room.
-func (o *Offer) tightest(cautious bool) Check {
-	if len(o.Checks) == 0 {
-		return Check{}
-	}
-	return slices.MaxFunc(o.Checks, func(a, b Check) int { return cmp.Compare(a.strain(cautious), b.strain(cautious)) })
-}
-
-// try predicts one replica under one load, and judges it.
-func (s *Search) try(replica calc.Scenario, load rung) (*Offer, error) {
-	replica = load.with(replica, s.goal.Scenario)
-	r, err := s.calculator.Predict(replica)
-	if err != nil {
+// predict replays a size of the layout, and judges it.
+func (l *layout) predict(tuning calc.Scenario, z size) (*Offer, error) {
+	s := l.search
+	o := &Offer{Scenario: l.predicted(tuning, z), Fleet: l.fleet(tuning, z), SpareReplicas: s.goal.SpareReplicas, GPUs: l.rentedGPUs(z), layout: l, tuning: tuning, size: z}
+	var err error
+	if o.Result, err = s.calculator.Predict(o.Scenario); err != nil {
 		return nil, err
 	}
-	n := float64(load.replicas)
-	o := &Offer{
-		Scenario: replica, Replicas: load.replicas, Result: r, Headroom: 1, Safe: true,
-		GPUs: load.replicas * r.GPUs, OutputTPS: n * r.OutputTPS, RequestRate: n * r.RequestRate,
-		USDPerHour: rounded(n*r.USDPerHour, 12), USDPerMillionTokens: r.USDPerMillionTokens,
+	o.Fleet.Trace = s.wholeTrace
+	if o.Fleet.Replicas += o.SpareReplicas; l.prefill != nil {
+		o.Fleet.PrefillReplicas += o.SpareReplicas
 	}
-	for _, t := range s.targets {
-		o.Checks = append(o.Checks, t.check(&r))
+	o.Replicas, o.PrefillReplicas = o.Fleet.Replicas, o.Fleet.PrefillReplicas
+	o.OutputTPS, o.RequestRate = o.copies()*o.Result.OutputTPS, o.copies()*o.Result.RequestRate
+	if o.Scenario.Batch > 0 {
+		o.FinishHours = o.Result.DurationMs / msPerHour
 	}
-	if replica.Rate > 0 {
-		o.Checks = append(o.Checks, rateCheck(replica.Rate, &r))
-	}
-	for _, check := range o.Checks {
-		o.Headroom = min(o.Headroom, 1-check.strain(false))
-		o.Safe = o.Safe && check.strain(true) <= 1
-		o.strain = max(o.strain, check.strain(s.goal.Cautious))
-	}
-	o.meets = o.strain <= 1 && !r.Overloaded
-	// GPUs stand in for dollars where the only GPU has no price.
-	o.cost = cmp.Or(o.USDPerHour, float64(o.GPUs))
-	if !s.goal.HasTotal() {
+	o.price()
+	o.judge(s.targets, s.goal.Cautious)
+	switch o.cost = l.hourlyCost(z); s.goal.Ranking() {
+	case ByJob:
+		o.cost *= o.FinishHours
+	case ByToken:
 		o.cost /= o.OutputTPS
+	case ByBudget: // What is left of the budget buys nothing.
+		o.cost = s.goal.MaxUSDPerMonth / HoursPerMonth / o.OutputTPS
+	}
+	if !s.goal.HasTotal() {
 		// Once requests wait for room, more users add waiting and no throughput.
-		o.meets = o.meets && (load.load == 1 || !queues(&r))
+		o.meets = o.meets && (z.load == 1 || !queues(&o.Result))
 	}
 	return o, nil
 }
 
-func queues(r *calc.Result) bool { return r.KVFull || r.SeqsFull }
+// copies is how many of what was predicted share the load.
+func (o *Offer) copies() float64 { return float64(o.size.replicas / max(o.Scenario.Replicas, 1)) }
 
-// cheaper orders offers by cost, and those that cost the same by their room.
-func cheaper(a, b *Offer) int {
-	return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.strain, b.strain))
+func (o *Offer) judge(targets []target, cautious bool) {
+	o.Checks, o.Headroom, o.Safe, o.utilisation = []Check{}, 1, true, 0
+	for _, t := range targets {
+		o.Checks = append(o.Checks, t.check(&o.Result))
+	}
+	if o.Scenario.Rate > 0 {
+		o.Checks = append(o.Checks, rateCheck(o.Scenario.Rate, &o.Result))
+	}
+	for _, check := range o.Checks {
+		o.Headroom = min(o.Headroom, 1-check.utilisation(false))
+		o.Safe = o.Safe && check.utilisation(true) <= 1
+		o.utilisation = max(o.utilisation, check.utilisation(cautious))
+	}
+	o.meets = o.utilisation <= 1 && !o.Result.Overloaded
 }
 
-// PaceMs is the latency that the Pareto front trades against cost: the time
-// per token, or the time to the only one.
-func (o *Offer) PaceMs() float64 { return cmp.Or(o.Result.TPOTMs, o.Result.TTFTMs) }
-
-// addToFront keeps the offers that no other beats in both cost and pace, cheapest first.
-func addToFront(front []*Offer, o *Offer) []*Offer {
-	beats := func(a, b *Offer) bool { return a.cost <= b.cost && a.PaceMs() <= b.PaceMs() }
-	if slices.ContainsFunc(front, func(other *Offer) bool { return beats(other, o) }) {
-		return front
+// complete adds what only an offer that is shown needs.
+func (o *Offer) complete() {
+	if o.Launch == "" {
+		o.Commands, _ = launch.Write(o.layout.search.calculator, o.Fleet) // It has been predicted.
 	}
-	front = slices.DeleteFunc(front, func(other *Offer) bool { return beats(o, other) })
-	at, _ := slices.BinarySearchFunc(front, o, cheaper)
-	return slices.Insert(front, at, o)
+	o.priceOverAMonth()
+}
+
+// Tightest is the check with the least room, as predicted or at the slow end of the range.
+func (o *Offer) Tightest(cautious bool) Check {
+	if len(o.Checks) == 0 {
+		return Check{}
+	}
+	return slices.MaxFunc(o.Checks, func(a, b Check) int { return cmp.Compare(a.utilisation(cautious), b.utilisation(cautious)) })
+}
+
+func queues(r *calc.Result) bool { return r.KVFull || r.SeqsFull }
+
+// cheaper orders offers by cost. Of equals the safe one comes first, and then the one with more room.
+func cheaper(a, b *Offer) int {
+	risk := func(o *Offer) int {
+		if o.Safe {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(risk(a), risk(b)), cmp.Compare(a.utilisation, b.utilisation))
+}
+
+// CostRatio is how many times dearer the offer is than another, by the goal's ranking.
+func (o *Offer) CostRatio(other *Offer) float64 { return o.cost / other.cost }
+
+// PaceMs is the time that the Pareto front trades against cost: that of a whole
+// batch, or else of a token, or of the only one.
+func (o *Offer) PaceMs() float64 {
+	return cmp.Or(o.FinishHours*msPerHour, o.Result.TPOTMs, o.Result.TTFTMs)
 }

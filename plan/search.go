@@ -7,86 +7,125 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/model"
-	"github.com/ridgepoint/ridgepoint/launch"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
 const (
-	// maxCostRatio is how many times dearer than the cheapest an offer may be.
+	// maxCostRatio is how many times dearer than the cheapest an offer may be,
+	// unless it is the best on its GPU.
 	maxCostRatio = 4
-	// combedLayouts is how many of the leaders get a second, closer look.
-	combedLayouts = 2
+	// A simple set-up is preferred unless it costs more than complexityMargin times a complex one.
+	complexityMargin = 1.05
+	// GPUs within contenderMargin of the lowest cost are tried under other step budgets.
+	contenderMargin = 1.25
+	// alternatives is how many further layouts are sized, beyond those that could be the cheapest.
+	alternatives = 8
 )
 
-// A Plan is the answer to a [Goal].
-type Plan struct {
-	Targets []Target `json:"targets"`
-	// Offers has the best offer of each layout that meets the targets, cheapest
-	// first: by the hour where the goal has a load, and else by the token. It
-	// ends at four times the lowest cost.
-	Offers []*Offer `json:"offers"`
-	// Front is the Pareto front of everything tried that meets the targets:
-	// each is dearer than the one before, and faster.
-	Front []*Offer `json:"front"`
-
-	// Where there are no offers, Obstacle says why, and Closest is what comes
-	// closest if anything can run.
-	Obstacle string `json:"obstacle,omitempty"`
-	Closest  *Offer `json:"closest,omitempty"`
-
-	Predictions int `json:"predictions"`
-
-	percentile int
-}
-
-// Latencies are the time to first token and per token, as the goal counts
-// them: their means, or a percentile.
-func (p Plan) Latencies() (ttft, tpot calc.Metric) {
-	return metric(latencyName("ttft", p.percentile)), metric(latencyName("tpot", p.percentile))
-}
-
-// A Search is the work on one goal.
+// A Search is the work on one goal. It is a branch and bound: layouts are
+// replayed in the order of their lowest possible cost, for as long as that
+// could beat the best so far.
 type Search struct {
 	goal       Goal
 	calculator *calc.Calculator
 	model      *model.Model
+	resolved   calc.Scenario // on some GPU
+	request    calc.MeanRequest
+	traceRate  float64 // requests a second
 	targets    []target
-	stocks     []calc.Scenario
+	gpus       []*gpuChoice
+	dailyLoad  DailyLoad
+	notes      []string
+	wholeTrace *traffic.Trace // of which the goal has the busiest part
 	findings
 }
 
 // findings are what one pass of Steps has learned.
 type findings struct {
-	layouts     []*layout
-	front       []*Offer
-	closest     *Offer        // of those that miss
-	largest     calc.Scenario // of those that cannot run
-	predictions int
-	done        float64
-	yield       func(float64) bool // nil once the caller has stopped
+	tried         []*layout
+	achieved      map[kind]float64 // see [layout.learn]
+	met           []*Offer         // all that meet the targets
+	closest       *Offer           // of those that miss
+	nearlyAsClose *Offer           // and cheaper, if there is one
+	largest       *layout          // of those that cannot run
+	remedies      []Remedy
+	predictions   int
+
+	done    float64
+	yield   func(float64) bool
+	stopped bool
 }
 
 // Start checks the goal and returns its search, not yet begun. Its error is a [*calc.FieldError].
 func (g Goal) Start(c *calc.Calculator) (*Search, error) {
-	if err := g.request().Check(); err != nil {
-		return nil, err
+	if given := &g.Scenario; given.Trace != nil {
+		if len(given.Trace.Requests) == 0 {
+			return nil, blamef("", "the trace has no requests")
+		}
+		given.Concurrency, given.Rate, given.Batch = 0, 0, 0 // The trace takes their place.
 	}
-	valid := g.Scenario
-	valid.TP = cmp.Or(valid.TP, valid.EP)
-	full, err := c.Resolve(valid)
+	s := &Search{goal: g, calculator: c}
+	err := g.request().Check()
+	if err == nil {
+		s.dailyLoad, err = g.dailyLoad()
+	}
 	if err != nil {
 		return nil, err
 	}
-	if held := full.TP * full.PP; held > cmp.Or(g.MaxGPUs, MaxGPUs) {
-		return nil, blamef("max_gpus", "one replica of that tp and pp already has %d GPUs", held)
+	s.focusOnPeak()
+	if s.model, err = c.Model(g.Scenario); err != nil {
+		return nil, err
 	}
-	s := &Search{goal: g, calculator: c}
-	s.model, _ = c.Model(full) // Resolve has read it.
-	s.targets = g.targets(full)
-	if s.stocks, err = g.stocks(c); err != nil {
+	if s.gpus, err = s.goal.gpuChoices(c); err != nil {
+		return nil, err
+	}
+	if s.resolved, err = s.resolve(); err != nil {
+		return nil, err
+	}
+	if held := g.Scenario.GPUs(); held > cmp.Or(g.MaxGPUs, MaxGPUs) {
+		return nil, blamef("max_gpus", "the set-up that is held already has %d GPUs", held)
+	}
+	s.request = s.resolved.MeanRequest()
+	if s.targets, err = g.targets(s.request); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// resolve fills the scenario's defaults. An engine may refuse one GPU or split
+// and take another, so an error counts only if nothing to be tried escapes it.
+func (s *Search) resolve() (full calc.Scenario, err error) {
+	if err := s.checkSpeculation(); err != nil {
+		return full, err
+	}
+	first := s.gpus[0].variants[0].DecodePool()
+	first.TP = cmp.Or(first.TP, max(first.EP/max(first.DP, 1), 1))
+	if full, err = s.calculator.Resolve(first); err == nil {
+		return full, nil
+	}
+	for _, chip := range s.gpus {
+		for _, variant := range chip.variants {
+			for _, split := range s.splits(variant.Parallel(), chip) {
+				if full, invalid := s.calculator.Resolve(withSplit(variant.DecodePool(), split)); invalid == nil {
+					return full, nil
+				}
+			}
+		}
+	}
+	return full, err
+}
+
+// checkSpeculation refuses a choice that the model has no means for.
+func (s *Search) checkSpeculation() error {
+	switch choices := s.goal.SpeculationChoices; {
+	case slices.Contains(choices, string(engine.MTP)) && s.model.MTPLayers == 0:
+		return blamef("speculation_choices", "%s has no multi-token prediction layers; leave out mtp", s.model.Name)
+	case slices.Contains(choices, string(engine.DraftModel)) && s.goal.Scenario.DraftModel == "":
+		return blamef("draft_model", "name the model that drafts, or leave draft out of speculation_choices")
+	}
+	return nil
 }
 
 // Run does the whole search.
@@ -99,149 +138,193 @@ func (g Goal) Run(c *calc.Calculator) (Plan, error) {
 	return s.Plan(), nil
 }
 
-// Plan returns what the search has found so far.
-func (s *Search) Plan() Plan {
-	p := Plan{Offers: []*Offer{}, Front: []*Offer{}, Predictions: s.predictions, percentile: s.goal.Percentile}
-	for _, t := range s.targets {
-		p.Targets = append(p.Targets, t.Target)
-	}
-	for _, l := range s.leaders() {
-		if l.best.cost > s.dearest() {
-			break
-		}
-		if l.best.Launch == "" {
-			l.best.Commands, _ = launch.Write(s.calculator, l.best.Scenario) // It has been predicted.
-		}
-		p.Offers = append(p.Offers, l.best)
-	}
-	for _, o := range s.front {
-		if !s.goal.HasTotal() || o.cost <= s.dearest() {
-			p.Front = append(p.Front, o)
-		}
-	}
-	if len(p.Offers) == 0 && s.done == 1 {
-		p.Closest, p.Obstacle = s.closest, s.obstacle()
-	}
-	return p
+// The phases of a search, as the shares of its work at which each starts and ends.
+var (
+	layoutsPhase  = [2]float64{0, 0.45}
+	tuningPhase   = [2]float64{0.45, 0.6}
+	twoPoolsPhase = [2]float64{0.6, 0.8}
+	detailPhase   = [2]float64{0.8, 0.99}
+)
+
+func (s *Search) advance(phase [2]float64, share float64) {
+	s.done = max(s.done, phase[0]+share*(phase[1]-phase[0]))
 }
 
-// leaders lists the layouts that meet the targets, cheapest first.
-func (s *Search) leaders() []*layout {
-	leaders := slices.DeleteFunc(slices.Clone(s.layouts), func(l *layout) bool { return l.best == nil })
-	slices.SortStableFunc(leaders, func(a, b *layout) int { return cheaper(a.best, b.best) })
-	return leaders
-}
-
-// dearest is the cost above which an offer is of no interest.
-func (s *Search) dearest() float64 {
-	if len(s.front) == 0 {
-		return math.Inf(1)
-	}
-	return maxCostRatio * s.front[0].cost
-}
-
-// Steps searches from the start: every layout quickly, the leaders with care, then the front.
+// Steps searches from the start: for the cheapest offer, and then for
+// alternatives to it, or for remedies if there is none.
 func (s *Search) Steps() iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		s.findings = findings{yield: yield}
-		for i, stock := range s.stocks {
-			s.searchStock(stock, func(share float64) { s.done = (float64(i) + share) / float64(len(s.stocks)+1) })
-			if s.yield == nil {
-				return
-			}
+		if s.findCheapest(yield); len(s.met) == 0 {
+			s.findClosest()
 		}
-		leaders := s.leaders()
-		for _, l := range leaders[:min(len(leaders), combedLayouts)] {
-			if l.best.cost <= farMiss*s.front[0].cost {
-				l.comb()
-			}
+		if len(s.met) > 0 {
+			s.findAlternatives()
+		} else {
+			s.findRemedies()
 		}
-		if s.traceFront(); s.yield != nil {
+		if !s.stopped {
 			s.done = 1
 			yield(1)
 		}
 	}
 }
 
-func (s *Search) mostGPUs() int { return cmp.Or(s.goal.MaxGPUs, MaxGPUs) }
+func (s *Search) findCheapest(yield func(float64) bool) {
+	s.findings = findings{yield: yield, achieved: map[kind]float64{}}
+	if !s.goal.holdsTwoPools() {
+		for i, chip := range s.gpus {
+			s.advance(layoutsPhase, float64(i)/float64(len(s.gpus)))
+			s.searchGPU(chip)
+		}
+		s.tuneContenders()
+	}
+	if s.goal.holdsTwoPools() || !(s.goal.Simple || s.goal.Scenario.Offline || s.request.OutputTokens <= 1) {
+		s.searchTwoPools()
+	}
+}
 
-// traceFront fills in the Pareto front, which the search has only leapt along.
-func (s *Search) traceFront() {
-	const mostTraced, pointsEach = 5, 8
-	var traced []*climb
-	for _, o := range slices.Clone(s.front) {
-		if len(traced) < mostTraced && !slices.Contains(traced, o.climb) {
-			traced = append(traced, o.climb)
-			lightest, heaviest := o.climb.rungs[0].load, o.climb.load(o)
-			for i := range pointsEach {
-				share := float64(i) / pointsEach
-				o.climb.at(o.climb.below(lightest + share*share*(heaviest-lightest))) // The curve bends most at light loads.
+// searchGPU finds the best simple layout on one GPU, and any complex one that beats it.
+func (s *Search) searchGPU(chip *gpuChoice) {
+	var layouts []*layout
+	for _, variant := range chip.variants {
+		if !s.stopped {
+			layouts = append(layouts, s.layouts(chip, variant, engine.Aggregated)...)
+		}
+	}
+	layouts = byLowestCost(layouts)
+	s.tried = append(s.tried, layouts...)
+	for _, complex := range []bool{false, true} {
+		for _, l := range layouts {
+			if l.complex() == complex && s.couldLead(l, s.lowestCostOn(chip)) {
+				l.searchWithin(s.lowestCostOn(chip))
 			}
 		}
 	}
 }
 
-// searchStock tries a stock's layouts, smallest first, until larger ones only add cost.
-func (s *Search) searchStock(stock calc.Scenario, progress func(share float64)) {
-	chip, _ := s.calculator.GPU(stock) // Start has read it.
-	all := splits(stock, s.model, chip, s.mostGPUs())
-	mostGPUs, lowest := MaxGPUs, map[int]float64{} // by the GPUs in a replica
-	rival := math.Inf(1)
-	for i, split := range all {
-		gpus := split.TP * split.PP
-		if gpus > mostGPUs || s.yield == nil || (lowest[gpus/4] > 0 && lowest[gpus/2] > max(lowest[gpus/4], s.dearest())) {
-			return
+// couldLead reports whether a layout might cost less than bar, or as much and be the safe one.
+func (s *Search) couldLead(l *layout, bar float64) bool {
+	cost := l.lowestCost()
+	if cost != bar || math.IsInf(cost, 1) {
+		return cost < bar && !s.stopped
+	}
+	return !s.stopped && !slices.ContainsFunc(s.met, func(o *Offer) bool { return o.Safe && o.cost == bar })
+}
+
+// tuneContenders tries other limits on whatever they could bring near the lowest cost.
+func (s *Search) tuneContenders() {
+	for i, l := range byLowestCost(s.tried) {
+		s.advance(tuningPhase, float64(i)/float64(len(s.tried)))
+		bar := s.lowestCostWhere(func(o *Offer) bool { return o.layout.gpu == l.gpu && (l.complex() || !o.layout.complex()) })
+		if !math.IsInf(bar, 1) && (l.best == nil || l.best.cost > bar) {
+			bar = min(bar, s.lowestSimpleCost()) // It matters only if it could lead.
 		}
-		progress(float64(i) / float64(len(all)))
-		replicas := budgets(s.calculator, split)
-		if len(replicas) == 0 {
-			s.keepLargest(split)
+		if l.lowestCost() <= contenderMargin*s.lowestSimpleCost() && s.couldLead(l, bar) {
+			l.tune(min(bar, maxCostRatio*s.lowestCost()))
+		}
+	}
+	if leaders := s.leaders(); len(leaders) > 0 {
+		leaders[0].refine()
+	}
+}
+
+// findAlternatives sizes some layouts that could not be the cheapest, and lighter loads that trace the Pareto front.
+func (s *Search) findAlternatives() {
+	left := alternatives
+	for _, l := range byLowestCost(s.tried) {
+		bar := maxCostRatio * s.lowestCost()
+		if left > 0 && l.best == nil && l.prefill == nil && l.lowestCost() <= bar && !s.stopped {
+			s.advance(detailPhase, 1-float64(left)/alternatives)
+			l.searchWithin(bar)
+			left--
+		}
+	}
+	const mostTraced = 3
+	var traced []*layout
+	for _, o := range s.front() {
+		if len(traced) == mostTraced || slices.Contains(traced, o.layout) {
 			continue
 		}
-		mostGPUs = min(mostGPUs, max(usualReplicaGPUs, 2*gpus))
-		if len(s.front) > 0 && s.goal.Scenario.Rate > 0 && s.tooSlowAlone(replicas[0]) {
-			continue
-		}
-		l := s.newLayout(replicas)
-		s.layouts = append(s.layouts, l)
-		if l.search(rival); l.best != nil {
-			rival = min(rival, l.best.cost)
-			lowest[gpus] = min(cmp.Or(lowest[gpus], l.best.cost), l.best.cost)
+		traced = append(traced, o.layout)
+		ls := o.layout.loadSearch(o.tuning, maxCostRatio*s.lowestCost())
+		for _, share := range []float64{0.75, 0.5, 0.25} {
+			if i := ls.below(share * o.size.load); i >= 0 {
+				ls.at(i)
+			}
 		}
 	}
 }
 
-func (s *Search) keepLargest(split calc.Scenario) {
-	memoryGiB := func(split calc.Scenario) float64 {
-		chip, _ := s.calculator.GPU(split)
-		return chip.MemoryGiB * float64(split.TP*split.PP)
+// byLowestCost orders layouts by their bound, and of equals the most efficient first.
+func byLowestCost(layouts []*layout) []*layout {
+	for _, l := range layouts {
+		gpus := float64(l.replicaGPUs) + l.prefillRatio*float64(l.prefillGPUs)
+		l.rank = [2]float64{l.lowestCost(), gpus / l.point.RequestsPerS}
 	}
-	if memoryGiB(split) > memoryGiB(s.largest) {
-		s.largest = split
+	sorted := slices.Clone(layouts)
+	slices.SortStableFunc(sorted, func(a, b *layout) int {
+		return cmp.Or(cmp.Compare(a.rank[0], b.rank[0]), cmp.Compare(a.rank[1], b.rank[1]))
+	})
+	return sorted
+}
+
+// leaders lists the layouts that meet the targets, cheapest first.
+func (s *Search) leaders() []*layout {
+	leaders := slices.DeleteFunc(slices.Clone(s.tried), func(l *layout) bool { return l.best == nil })
+	slices.SortStableFunc(leaders, func(a, b *layout) int { return cheaper(a.best, b.best) })
+	return leaders
+}
+
+// lowestCostWhere is infinite if no such offer meets the targets.
+func (s *Search) lowestCostWhere(match func(*Offer) bool) float64 {
+	cost := math.Inf(1)
+	for _, o := range s.met {
+		if o.cost < cost && match(o) {
+			cost = o.cost
+		}
+	}
+	return cost
+}
+
+func (s *Search) lowestCost() float64 { return s.lowestCostWhere(func(*Offer) bool { return true }) }
+
+func (s *Search) lowestSimpleCost() float64 {
+	return s.lowestCostWhere(func(o *Offer) bool { return !o.layout.complex() })
+}
+
+func (s *Search) lowestCostOn(chip *gpuChoice) float64 {
+	return s.lowestCostWhere(func(o *Offer) bool { return o.layout.gpu == chip })
+}
+
+// mostGPUs is how many of a kind the budgets allow.
+func (s *Search) mostGPUs(chip *gpuChoice) int {
+	most := cmp.Or(s.goal.MaxGPUs, MaxGPUs)
+	if usd := s.goal.MaxUSDPerMonth; usd > 0 {
+		most = int(min(float64(most), usd/HoursPerMonth/chip.usdPerHour+1e-9))
+	}
+	return most
+}
+
+func (s *Search) keepLargest(l *layout) {
+	memoryGiB := func(l *layout) float64 { return l.gpu.MemoryGiB * float64(l.replicaGPUs) }
+	if s.largest == nil || (!l.complex() && memoryGiB(l) > memoryGiB(s.largest)) {
+		s.largest = l
 	}
 }
 
-// step makes one prediction and lets the caller have a turn. It returns nil
-// once the caller has stopped.
-func (s *Search) step(l *layout, replica calc.Scenario, rung int) *Offer {
-	if s.yield == nil {
-		return nil
-	}
-	o, err := s.try(replica, l.rungs[rung])
-	if err != nil { // It fits, but there are no kernels for it.
-		s.largest = replica
-		return nil
-	}
-	o.rung = rung
+// record notes a prediction, and lets the caller have a turn.
+func (s *Search) record(o *Offer) {
 	s.predictions++
 	if o.meets {
-		l.keep(o)
-		s.front = addToFront(s.front, o)
-	} else if s.closest == nil || o.strain < s.closest.strain {
+		s.met = append(s.met, o)
+	} else if s.closest == nil || o.utilisation < s.closest.utilisation {
 		s.closest = o
 	}
-	if !s.yield(s.done) {
-		s.yield = nil
-	}
-	return o
+	s.pause()
+}
+
+// pause lets the caller have a turn, and reports whether to go on.
+func (s *Search) pause() bool {
+	s.stopped = s.stopped || !s.yield(s.done)
+	return !s.stopped
 }

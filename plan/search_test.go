@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -9,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
 )
 
 // smallGoal draws a goal whose whole space can be tried.
@@ -30,34 +30,51 @@ func smallGoal(t *rapid.T) Goal {
 		Cautious:   rapid.Bool().Draw(t, "cautious"),
 	}
 	_ = g.Set("engine", pick("engine", "vllm", "vllm", "sglang", "trtllm"))
-	switch pick("load", "none", "users", "rate") {
+	switch pick("load", "users", "rate", "none") {
 	case "users":
 		g.Scenario.Concurrency = rapid.IntRange(1, 120).Draw(t, "users")
 	case "rate":
 		g.Scenario.Rate = float64(rapid.IntRange(1, 100).Draw(t, "rate")) / 10
+	default:
+		g.Simple = true // Every count of users on every pair of pools is too many to try.
 	}
 	return g
 }
 
-// exhaust tries every load on every candidate, and returns the lowest cost that meets the goal.
+// exhaust predicts every size of every layout under every tuning, with no
+// bound to rule one out. It returns the cost of the offer that should lead.
 func exhaust(g Goal, c *calc.Calculator) float64 {
 	s := must(g.Start(c))
-	lowest := math.Inf(1)
-	for _, stock := range s.stocks {
-		for _, layout := range splits(stock, s.model, must(c.GPU(stock)), g.MaxGPUs) {
-			for _, replica := range budgets(c, layout) {
-				for _, load := range ladder(g.Scenario, g.MaxGPUs/(layout.TP*layout.PP), true) {
-					if !s.goal.HasTotal() && load.load > 2*float64(g.Scenario.MaxSeqs) {
-						break
-					}
-					if o := must(s.try(replica, load)); o.meets {
-						lowest = min(lowest, o.cost)
+	s.findings = findings{yield: func(float64) bool { return true }}
+	for _, chip := range s.gpus {
+		for _, l := range s.layouts(chip, chip.variants[0], engine.Aggregated) {
+			for _, tuning := range append(slices.DeleteFunc(s.tunings(l), func(t calc.Scenario) bool { return !s.starts(t) }), l.scenario) {
+				for _, z := range l.sizes(g.MaxGPUs) {
+					if g.HasTotal() || z.load <= 2*float64(g.Scenario.MaxSeqs) {
+						l.offer(tuning, z)
 					}
 				}
 			}
 		}
+		if !g.Simple {
+			for _, l := range s.disaggregatedLayouts(chip) {
+				exhaustRatios(l)
+			}
+		}
 	}
-	return lowest
+	if simple := s.lowestSimpleCost(); simple <= complexityMargin*s.lowestCost() {
+		return simple
+	}
+	return s.lowestCost()
+}
+
+func exhaustRatios(l *layout) {
+	most := l.search.goal.MaxGPUs
+	for decode := 1; decode < most; decode++ {
+		for z := (size{decode, 1, 0}); l.rentedGPUs(z) <= most; z.prefillReplicas++ {
+			l.offer(l.scenario, z)
+		}
+	}
 }
 
 func must[T any](value T, err error) T {
@@ -68,9 +85,10 @@ func must[T any](value T, err error) T {
 }
 
 func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
+	const goals = 40
 	c := new(calc.Calculator)
 	feasible := 0
-	for seed := range 40 {
+	for seed := range goals {
 		g := rapid.Custom(smallGoal).Example(seed)
 		want, got := exhaust(g, c), math.Inf(1)
 		if p := must(g.Run(c)); len(p.Offers) > 0 {
@@ -81,8 +99,8 @@ func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
 			t.Errorf("%s: the lowest cost is %g, but the search found %g", must(g.MarshalJSON()), want, got)
 		}
 	}
-	if feasible < 10 || feasible == 40 {
-		t.Errorf("%d of 40 goals can be met: the test needs both kinds", feasible)
+	if feasible < goals/4 || feasible == goals {
+		t.Errorf("%d of %d goals can be met: the test needs both kinds", feasible, goals)
 	}
 }
 
@@ -95,23 +113,7 @@ func TestEveryOfferMeetsItsGoalWhenPredictedAgain(t *testing.T) {
 			t.Fatalf("%d offers, and the obstacle is %q", len(p.Offers), p.Obstacle)
 		}
 		for _, o := range slices.Concat(p.Offers, p.Front) {
-			var again calc.Scenario
-			if err := again.UnmarshalJSON(must(o.Scenario.MarshalJSON())); err != nil {
-				t.Fatal(err)
-			}
-			r := must(c.Predict(again))
-			for _, target := range p.Targets {
-				if got := metric(target.Metric).Of(&r); got > target.Limit {
-					t.Errorf("%s: %s is %g, over %g", again.Fragment(), target.Metric, got, target.Limit)
-				}
-			}
-			served := float64(o.Replicas) * cmp.Or(again.Rate, float64(again.Concurrency))
-			if asked := cmp.Or(g.Scenario.Rate, float64(g.Scenario.Concurrency)); served < asked*(1-1e-12) || r.Overloaded {
-				t.Errorf("%s: %d replicas do not serve a load of %g", again.Fragment(), o.Replicas, asked)
-			}
-			if o.GPUs > g.MaxGPUs || (g.Cautious && !o.Safe) {
-				t.Errorf("%s: %d GPUs of %d, safe is %t", again.Fragment(), o.GPUs, g.MaxGPUs, o.Safe)
-			}
+			checkOffer(t, c, &g, p.Targets, o)
 		}
 		for i := 1; i < len(p.Front); i++ {
 			if a, b := p.Front[i-1], p.Front[i]; a.cost >= b.cost || a.PaceMs() <= b.PaceMs() {
@@ -122,6 +124,26 @@ func TestEveryOfferMeetsItsGoalWhenPredictedAgain(t *testing.T) {
 			t.Error("the offers do not start with the cheapest")
 		}
 	})
+}
+
+func checkOffer(t *rapid.T, c *calc.Calculator, g *Goal, targets []Target, o *Offer) {
+	var again calc.Scenario
+	if err := again.UnmarshalJSON(must(o.Scenario.MarshalJSON())); err != nil {
+		t.Fatal(err)
+	}
+	r := must(c.Predict(again))
+	for _, target := range targets {
+		if got := metric(target.Metric).Of(&r); got > target.Limit {
+			t.Errorf("%s: %s is %g, over %g", again.Fragment(), target.Metric, got, target.Limit)
+		}
+	}
+	served := float64(o.Replicas/max(again.Replicas, 1)) * (again.Rate + float64(again.Concurrency))
+	if asked := g.Scenario.Rate + float64(g.Scenario.Concurrency); served < asked*(1-1e-12) || r.Overloaded {
+		t.Errorf("%s: %d replicas do not serve a load of %g", again.Fragment(), o.Replicas, asked)
+	}
+	if o.GPUs > g.MaxGPUs || o.GPUs != o.Fleet.GPUs() || (g.Cautious && !o.Safe) {
+		t.Errorf("%s: %d GPUs of %d, safe is %t", o.Fleet.Fragment(), o.GPUs, g.MaxGPUs, o.Safe)
+	}
 }
 
 func TestSharesOfARateRoundUp(t *testing.T) {

@@ -5,26 +5,28 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
-// The sizes of replica that are tried: up to usualReplicaGPUs, or twice the
-// smallest that fits if that is more.
+// This file says what a search may choose from.
+
 const (
+	// A replica without data-parallel attention has up to usualReplicaGPUs, or
+	// twice the fewest that fit if that is more.
 	usualReplicaGPUs = 8
 	maxTP, maxPP     = 8, 16
+	// One with it has up to maxWideGPUs, in ranks of up to maxRankTP.
+	maxWideGPUs, maxRankTP = 64, 4
 )
-
-// stepBudgets are tried after the engine's own.
-var stepBudgets = []int{1024, 2048, 8192, 16384}
 
 // AllGPUs is the choice that means every GPU that has a price.
 const AllGPUs = "all"
 
-// GPUs lists the ids that the goal tries. Unless asked, it leaves out GPUs
-// whose speed is only inferred from a datasheet: a search for the cheapest
-// would otherwise favour whichever inference is most hopeful.
+// GPUs lists the ids that the goal tries. Unless asked, it leaves out GPUs that
+// are hard to rent or were never measured: a search for the cheapest would
+// otherwise favour whichever inference is most hopeful.
 func (g Goal) GPUs() (ids []string) {
 	all := slices.Contains(g.GPUChoices, AllGPUs)
 	if !all && (len(g.GPUChoices) > 0 || g.Scenario.GPU != "") {
@@ -32,41 +34,22 @@ func (g Goal) GPUs() (ids []string) {
 	}
 	prices, _ := g.Scenario.Prices.Table() // Start reports a bad one.
 	for _, chip := range gpu.All() {
-		if (all || chip.Measured()) && cmp.Or(prices[chip.ID], calc.PriceOf(chip.ID).GPUHourUSD) > 0 {
+		usual := chip.CommonlyRented && calc.HasServingRuns(chip)
+		if (all || usual) && cmp.Or(prices[chip.ID], calc.PriceOf(chip.ID).GPUHourUSD) > 0 {
 			ids = append(ids, chip.ID)
 		}
 	}
 	return ids
 }
 
-// stocks lists each GPU in each precision, with no load and no layout.
-func (g *Goal) stocks(c *calc.Calculator) (stocks []calc.Scenario, err error) {
-	priced, err := g.pricedGPUs(c)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range priced {
-		for _, weights := range distinctOr(g.WeightsChoices, string(s.Weights)) {
-			for _, cache := range distinctOr(g.KVCacheChoices, string(s.KVCache)) {
-				if err := cmp.Or(blame("weights_choices", s.Set("weights", weights)), blame("kv_cache_choices", s.Set("kv_cache", cache))); err != nil {
-					return nil, err
-				}
-				stocks = append(stocks, s)
-			}
-		}
-	}
-	return stocks, nil
+// A gpuChoice is one kind of GPU, with all that may run on it.
+type gpuChoice struct {
+	gpu.GPU
+	usdPerHour float64         // zero if it has no price
+	variants   []calc.Scenario // each precision and speculation, with no layout
 }
 
-// distinctOr returns each choice once, or the fallback if there are none.
-func distinctOr(choices []string, fallback ...string) []string {
-	if len(choices) == 0 {
-		return fallback
-	}
-	return slices.Compact(slices.Sorted(slices.Values(choices)))
-}
-
-func (g *Goal) pricedGPUs(c *calc.Calculator) (list []calc.Scenario, err error) {
+func (g *Goal) gpuChoices(c *calc.Calculator) (choices []*gpuChoice, err error) {
 	base, ids := g.Scenario, g.GPUs()
 	if base.GPUHourUSD > 0 && base.GPU == "" && len(ids) > 1 {
 		return nil, blamef("gpu_hour_usd", "name the GPU that has this price, or give prices such as h100-sxm=2.1,b200=4.9")
@@ -82,36 +65,120 @@ func (g *Goal) pricedGPUs(c *calc.Calculator) (list []calc.Scenario, err error) 
 		if err != nil {
 			return nil, err
 		}
+		if slices.ContainsFunc(choices, func(other *gpuChoice) bool { return other.GPU == chip }) {
+			continue // It has two names.
+		}
 		if base.GPU != "" && !sameGPU(c, s, base) {
 			s.GPUHourUSD = 0
 		}
+		if chip.ID != gpu.CustomID {
+			s.GPU = chip.ID
+		}
 		s.GPUHourUSD = cmp.Or(prices[chip.ID], s.GPUHourUSD)
-		if len(ids) > 1 && cmp.Or(s.GPUHourUSD, calc.PriceOf(chip.ID).GPUHourUSD) == 0 {
+		choice := &gpuChoice{GPU: chip, usdPerHour: cmp.Or(s.GPUHourUSD, calc.PriceOf(chip.ID).GPUHourUSD)}
+		if choice.usdPerHour == 0 && (len(ids) > 1 || g.MaxUSDPerMonth > 0) {
 			return nil, blamef("prices", "the %s has no price to compare; give one, as in %s=0.5", chip.Name, chip.ID)
 		}
-		list = append(list, s)
+		if choice.variants, err = g.variants(s); err != nil {
+			return nil, err
+		}
+		choices = append(choices, choice)
+	}
+	return choices, nil
+}
+
+// variants lists a scenario in each precision, and with each speculation, that the goal allows.
+func (g *Goal) variants(s calc.Scenario) (list []calc.Scenario, err error) {
+	speculating, err := g.speculations(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range speculating {
+		for _, weights := range distinctOr(g.WeightsChoices, string(s.Weights)) {
+			for _, cache := range distinctOr(g.KVCacheChoices, string(s.KVCache)) {
+				if err := cmp.Or(blame("weights_choices", s.Set("weights", weights)), blame("kv_cache_choices", s.Set("kv_cache", cache))); err != nil {
+					return nil, err
+				}
+				list = append(list, s)
+			}
+		}
 	}
 	return list, nil
 }
 
-// splits lists the ways to split the model over a stock's GPUs, smallest
-// first, whether or not they fit.
-func splits(stock calc.Scenario, m *model.Model, chip gpu.GPU, mostGPUs int) (list []calc.Scenario) {
-	for _, tp := range heldOr(stock.TP, upTo(min(chip.GPUsPerNode, maxTP))...) {
-		for _, pp := range heldOr(stock.PP, upTo(maxPP)...) {
-			for _, ep := range heldOr(stock.EP, slices.Compact([]int{1, tp})...) {
-				if tp*pp <= mostGPUs && m.Check(model.Parallel{TP: tp, PP: pp, EP: ep}) == nil {
-					s := stock
-					s.TP, s.PP, s.EP = tp, pp, ep
-					list = append(list, s)
+// draftLengths are tried unless the length or its yield is given. A large batch favours a short draft.
+var draftLengths = []int{1, 3}
+
+func (g *Goal) speculations(given calc.Scenario) ([]calc.Scenario, error) {
+	own := given
+	if len(g.SpeculationChoices) > 0 && own.Speculation == "" {
+		own.DraftTokens, own.DraftModel, own.AcceptedTokens = 0, "", 0 // They describe the choices.
+	}
+	list := []calc.Scenario{own}
+	for _, method := range distinctOr(g.SpeculationChoices) {
+		s := given
+		if method == "none" {
+			s.Speculation, s.DraftTokens, s.DraftModel, s.AcceptedTokens = "", 0, "", 0
+		} else if err := s.Set("speculation", method); err != nil {
+			return nil, blame("speculation_choices", err)
+		}
+		if s.Speculation == own.Speculation {
+			continue
+		}
+		if s.Speculation == engine.MTP || s.Speculation == engine.NGram {
+			s.DraftModel = ""
+		}
+		if s.Speculation == "" || s.DraftTokens > 0 || s.AcceptedTokens > 0 {
+			list = append(list, s)
+			continue
+		}
+		for _, s.DraftTokens = range draftLengths {
+			list = append(list, s)
+		}
+	}
+	return list, nil
+}
+
+// distinctOr returns each choice once, or the fallback if there are none.
+func distinctOr(choices []string, fallback ...string) []string {
+	if len(choices) == 0 {
+		return fallback
+	}
+	return slices.Compact(slices.Sorted(slices.Values(choices)))
+}
+
+// splits lists the ways to split the model that keep the held degrees, the
+// smallest first, whether or not they fit.
+func (s *Search) splits(held model.Parallel, chip *gpuChoice) (list []model.Parallel) {
+	add := func(p model.Parallel) {
+		if p.GPUs() <= s.mostGPUs(chip) && s.model.Check(p) == nil {
+			list = append(list, p)
+		}
+	}
+	for _, tp := range heldOr(held.TP, powersOfTwo(min(chip.DomainGPUs, maxTP))...) {
+		for _, dp := range s.attentionRanks(held, tp) {
+			stages, sets := powersOfTwo(maxPP), slices.Compact([]int{1, tp})
+			if dp > 1 {
+				stages, sets = []int{1}, []int{tp * dp}
+			}
+			for _, pp := range heldOr(held.PP, stages...) {
+				for _, ep := range heldOr(held.EP, sets...) {
+					add(model.Parallel{TP: tp, DP: dp, PP: pp, EP: ep})
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(list, func(a, b calc.Scenario) int {
-		return cmp.Or(cmp.Compare(a.TP*a.PP, b.TP*b.PP), cmp.Compare(a.PP, b.PP))
+	slices.SortStableFunc(list, func(a, b model.Parallel) int {
+		return cmp.Or(cmp.Compare(a.GPUs(), b.GPUs()), cmp.Compare(a.DP, b.DP), cmp.Compare(a.PP, b.PP))
 	})
 	return list
+}
+
+func (s *Search) attentionRanks(held model.Parallel, tp int) []int {
+	if s.goal.Simple || s.model.Experts() == nil || (tp > maxRankTP && held.TP == 0) {
+		return heldOr(held.DP, 1)
+	}
+	return heldOr(held.DP, powersOfTwo(max(maxWideGPUs/tp, 1))...)
 }
 
 func heldOr(held int, choices ...int) []int {
@@ -121,26 +188,48 @@ func heldOr(held int, choices ...int) []int {
 	return choices
 }
 
-// upTo lists the powers of two.
-func upTo(limit int) (degrees []int) {
+func powersOfTwo(limit int) (degrees []int) {
 	for degree := 1; degree <= limit; degree *= 2 {
 		degrees = append(degrees, degree)
 	}
 	return degrees
 }
 
-// budgets lists a layout with each step budget under which it fits, the engine's own first.
-func budgets(c *calc.Calculator, layout calc.Scenario) []calc.Scenario {
+// withSplit leaves dp unset where it is 1, as most set-ups have no use for it.
+func withSplit(s calc.Scenario, p model.Parallel) calc.Scenario {
+	s.TP, s.DP, s.PP, s.EP = p.TP, p.DP, p.PP, p.EP
+	if p.DP == 1 {
+		s.DP = 0
+	}
+	return s
+}
+
+// tunings lists a layout's scenario under other limits than the engine's own.
+func (s *Search) tunings(l *layout) (list []calc.Scenario) {
 	const promptsInAStep = 8 // A budget for more than this changes next to nothing.
-	list := []calc.Scenario{layout}
-	full, _ := c.Resolve(layout) // Fits is false of whatever is invalid.
-	for _, tokens := range stepBudgets {
-		idle := tokens > max(full.MaxBatchTokens, promptsInAStep*(full.InputTokens-full.CachedTokens))
+	given, own := l.scenario, l.decode.Scenario
+	// Nothing else keeps a batch from filling the cache, however slow that makes each token.
+	if s.goal.Ranking() == ByJob && given.MaxSeqs == 0 && s.goal.MaxTPOTMs+s.goal.MaxITLMs > 0 {
+		for _, share := range []float64{0.95, 0.75, 0.5} {
+			limited := given
+			limited.MaxSeqs = max(int(share*l.point.Running)/own.DP, 1)
+			list = append(list, limited)
+		}
+	}
+	if given.MaxBatchTokens > 0 || l.prefill != nil {
+		return list
+	}
+	budgets := []int{1024, 2048, 8192, 16384}
+	if s.goal.MaxITLMs > 0 {
+		budgets = append(budgets, 512, 256) // A prompt stalls every answer for one step.
+	}
+	for _, tokens := range budgets {
+		idle := tokens > max(own.MaxBatchTokens, promptsInAStep*int(s.request.NewTokens))
 		// Engines refuse a budget that cannot give each running request a token.
-		if layout.MaxBatchTokens == 0 && tokens != full.MaxBatchTokens && tokens >= layout.MaxSeqs && !idle {
-			list = append(list, layout)
+		if tokens != own.MaxBatchTokens && tokens >= given.MaxSeqs && !idle {
+			list = append(list, given)
 			list[len(list)-1].MaxBatchTokens = tokens
 		}
 	}
-	return slices.DeleteFunc(list, func(s calc.Scenario) bool { return !c.Fits(s) })
+	return list
 }

@@ -16,6 +16,22 @@ func unless(omit bool, text string) string {
 
 func numberText(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
+func short(x float64) string { return numberText(rounded(x, 3)) }
+
+func percent(share float64) string { return numberText(rounded(100*share, 2)) + "%" }
+
+func plural(n int, noun string) string { return strconv.Itoa(n) + " " + noun + unless(n == 1, "s") }
+
+func timeText(ms float64) string {
+	switch {
+	case ms >= msPerHour:
+		return short(ms/msPerHour) + " h"
+	case ms >= 10_000:
+		return short(ms/1000) + " s"
+	}
+	return short(ms) + " ms"
+}
+
 // blame puts an error beside the option that caused it.
 func blame(name string, err error) error {
 	if err == nil {

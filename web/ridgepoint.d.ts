@@ -8,7 +8,7 @@ export interface Ridgepoint {
   /** Predictions over the values of one field. */
   sweep(sweep?: Sweep): Curves;
   /** The cheapest set-ups that meet latency targets. */
-  plan(goal?: Goal): Plan;
+  plan(goal?: Goal): SummarisedPlan;
   /** The built-in models. */
   models(): Model[];
   /** The built-in GPUs. */
@@ -169,24 +169,44 @@ export interface Sweep extends Scenario {
 }
 
 export interface Goal extends Scenario {
-  /** The longest time per output token (TPOT) to accept. */
+  /** The longest time per output token (TPOT) to accept. For users or a rate with no other target on tokens, 50 ms. */
   max_tpot_ms?: number;
   /** The longest time to first token (TTFT) to accept; by default 2 s, and 0.5 ms more for each prompt token. */
   max_ttft_ms?: number;
-  /** The longest time for a whole answer to accept. */
+  /** The longest gap between two tokens (ITL) to accept, stalls included. It holds at the percentile, or else at p99. */
+  max_itl_ms?: number;
+  /** The longest time for a whole answer to accept. For a batch it bounds the last request. */
   max_e2e_ms?: number;
-  /** 50, 90 or 99: the per cent of requests that must meet the targets. By default their mean must. */
+  /** The time in which a batch must finish. */
+  deadline_hours?: number;
+  /** The per cent of requests that must meet the targets. By default their mean must. */
   percentile?: number;
   /** Meet the targets even at the slow end of the prediction's range. */
   cautious?: boolean;
   /** The most GPUs to use, in all replicas together. */
   max_gpus?: number;
-  /** GPU ids with commas between, or "all"; by default the one in gpu, or else those whose kernels were measured. */
+  /** The most to spend in a month of 730 hours. With no load given, the plan is the most load that this buys. */
+  max_usd_per_month?: number;
+  /** Replicas to add to each pool, so that the targets hold while that many are down. */
+  spare_replicas?: number;
+  /** Pay for whole hosts, usually of 8 GPUs, and fill them with replicas. */
+  whole_nodes?: boolean;
+  /** GPU ids with commas between, or "all"; by default the one in gpu, or else the commonly rented ones with measured serving runs. */
   gpu_choices?: string | string[];
   /** Precisions that you accept, such as bf16,fp8; by default only that of weights. Output quality is not modelled. */
   weights_choices?: string | string[];
   /** The same for the KV cache. */
   kv_cache_choices?: string | string[];
+  /** Methods that you accept, such as mtp,eagle. Each is tried against the scenario's own, which by default is none. */
+  speculation_choices?: string | string[];
+  /** Do not try data-parallel attention, or separate prefill and decode. */
+  simple?: boolean;
+  /** The load of each hour as 24 shares of the peak, or flat, office, evening or global. By default a trace's, or else flat. */
+  daily_load?: string | (string | number)[];
+  /** What an API charges for a million input tokens, to compare with. */
+  api_input_usd?: number;
+  /** What it charges for a million output tokens. */
+  api_output_usd?: number;
 }
 
 export interface Result {
@@ -316,13 +336,8 @@ export interface Curves {
   lines: Line[];
 }
 
-export interface Plan {
-  targets: Target[];
-  offers: Offer[];
-  front: Offer[];
-  obstacle?: string;
-  closest?: Offer;
-  predictions: number;
+export interface SummarisedPlan extends Plan {
+  summary?: string;
 }
 
 export interface Model {
@@ -375,24 +390,16 @@ export interface Line {
   points: Point[];
 }
 
-export interface Target {
-  metric: string;
-  limit: number;
-  assumed?: boolean;
-}
-
-export interface Offer extends Commands {
-  scenario: Scenario;
-  replicas: number;
-  gpus: number;
-  output_tps: number;
-  request_rate: number;
-  usd_per_hour?: number;
-  usd_per_million_tokens?: number;
-  checks: Check[];
-  headroom: number;
-  safe: boolean;
-  result: Result;
+export interface Plan {
+  targets: Target[];
+  ranking: string;
+  offers: Offer[];
+  front: Offer[];
+  notes?: string[];
+  obstacle?: string;
+  closest?: Offer;
+  remedies?: Remedy[];
+  predictions: number;
 }
 
 export interface Change {
@@ -409,8 +416,55 @@ export interface Point extends Partial<Result> {
   marks?: Mark[];
 }
 
+export interface Target {
+  metric: string;
+  limit: number;
+  assumed?: boolean;
+}
+
+export interface Offer extends Costs, Commands {
+  scenario: Scenario;
+  fleet: Scenario;
+  replicas: number;
+  prefill_replicas?: number;
+  spare_replicas?: number;
+  gpus: number;
+  output_tps: number;
+  request_rate: number;
+  finish_hours?: number;
+  saving_over_simple?: number;
+  checks: Check[];
+  headroom: number;
+  safe: boolean;
+  result: Result;
+}
+
+export interface Remedy {
+  label: string;
+  changes: Change[];
+  offer: Offer;
+}
+
+export interface Mark {
+  regime: string;
+  inside: number;
+  outside: number;
+}
+
+export interface Costs {
+  usd_per_hour?: number;
+  usd_per_million_tokens?: number;
+  usd_per_month?: number;
+  scaled_usd_per_month?: number;
+  total_usd?: number;
+  usd_per_million_input_tokens?: number;
+  usd_per_million_output_tokens?: number;
+  api?: APIComparison;
+}
+
 export interface Check extends Target {
   value: number;
+  low: number;
   high: number;
 }
 
@@ -421,10 +475,12 @@ export interface Commands {
   notes?: string[];
 }
 
-export interface Mark {
-  regime: string;
-  inside: number;
-  outside: number;
+export interface APIComparison {
+  tokens: number;
+  usd: number;
+  saving_usd: number;
+  break_even_tokens: number;
+  capacity_tokens: number;
 }
 
 export interface Step {

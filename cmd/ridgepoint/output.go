@@ -29,8 +29,9 @@ func (f *format) String() string { return string(*f) }
 
 func (*format) Type() string { return "format" }
 
-func (f *format) Set(text string) error {
-	choices := []format{tableFormat, jsonFormat, csvFormat}
+func (f *format) Set(text string) error { return f.choose(text, tableFormat, jsonFormat, csvFormat) }
+
+func (f *format) choose(text string, choices ...format) error {
 	if *f = format(strings.ToLower(text)); !slices.Contains(choices, *f) {
 		return suggest.Unknown("format", text, choices)
 	}

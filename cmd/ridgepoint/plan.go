@@ -9,97 +9,141 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/plan"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 )
 
 const planUsage = `
 Usage: ridgepoint plan [flags]
 
-Finds the cheapest set-ups that meet latency targets. It chooses the GPU, TP, PP, EP, step budget
-and replicas, except those that you set. --concurrency or --rate is the total load; without one,
-it finds the lowest cost a token.
+Finds the cheapest set-ups that meet latency targets. It chooses the GPU, the layout, the step
+budget, the replicas and whether prefill runs apart, except what you set. --concurrency, --rate or
+--batch is the total load; without one, it finds the lowest cost a token.
 
   ridgepoint plan --model llama-3.3-70b --concurrency 200 --max-tpot-ms 40
   ridgepoint plan --model qwen3-32b --gpu h100-sxm --max-gpus 8 --max-ttft-ms 500 --max-tpot-ms 30
-  ridgepoint plan --rate 20 --max-ttft-ms 800 --percentile 99 --weights-choices bf16,fp8 --format json
+  ridgepoint plan --batch 1000000 --deadline-hours 8 --weights-choices bf16,fp8 --format json
+  ridgepoint plan --rate 50 --daily-load office --api-input-usd 0.2 --api-output-usd 0.6 --format markdown
 `
 
-// tableOffers is how many offers a table shows; JSON and CSV have them all.
+// tableOffers is how many offers a table shows, unless there are more kinds of GPU. JSON and CSV have them all.
 const tableOffers = 10
+
+const markdownFormat format = "markdown"
+
+// planFormat is a --format that may also be Markdown.
+type planFormat struct{ format }
+
+func (f *planFormat) Set(text string) error {
+	return f.choose(text, tableFormat, jsonFormat, csvFormat, markdownFormat)
+}
 
 func runPlan(c console, args []string) error {
 	f := newFlags("plan", planUsage)
-	format, measured := f.format(), f.bench()
+	chosen := planFormat{tableFormat}
+	f.Var(&chosen, "format", "Print as `table|json|csv|markdown`. JSON has one offer a line, and Markdown is a summary to sign.")
+	site := f.String("site", "http://127.0.0.1:8080/", "The `ADDRESS` of the calculator, for the links of a Markdown summary.")
+	measured := f.bench()
 	f.options("Goal", plan.GoalOptions())
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
 	}
-	var goal plan.Goal
-	scenario, err := c.newLoader("").request(f.given, goal.Set)
-	if err != nil {
-		return failure(c.out, *format, err)
+	var w summary.Words
+	var err error
+	if w.Goal.Scenario, err = c.newLoader("").request(f.given, w.Goal.Set); err == nil {
+		w.Calculator, err = measured.calculator(c)
 	}
-	goal.Scenario = scenario
-	calculator, err := measured.calculator(c)
-	if err != nil {
-		return failure(c.out, *format, err)
+	if err == nil {
+		w.Plan, err = w.Goal.Run(w.Calculator)
 	}
-	p, err := goal.Run(calculator)
-	switch {
+	switch p := w.Plan; {
 	case err != nil:
-		return failure(c.out, *format, err)
-	case len(p.Offers) == 0 && *format == jsonFormat:
-		return errors.Join(errors.New(p.Obstacle), printJSON(c.out, map[string]any{"error": p.Obstacle, "closest": p.Closest}))
+		return failure(c.out, chosen.format, err)
+	case len(p.Offers) == 0 && chosen.format == jsonFormat:
+		return errors.Join(noPlan(w), printJSON(c.out, map[string]any{"error": p.Obstacle, "closest": p.Closest, "remedies": append([]plan.Remedy{}, p.Remedies...)}))
 	case len(p.Offers) == 0:
-		return errors.New(printable(p.Obstacle))
-	case *format == jsonFormat:
+		return noPlan(w)
+	case chosen.format == jsonFormat:
 		return p.WriteJSON(c.out)
-	case *format == csvFormat:
+	case chosen.format == csvFormat:
 		return p.WriteCSV(c.out)
+	case chosen.format == markdownFormat:
+		_, err = io.WriteString(c.out, w.Summary(p.Offers[0], *site, w.Link()).Markdown())
+		return err
 	}
-	printOffers(c.out, calculator, p)
-	printCommandsOf(c.out, p.Offers[0])
+	printOffers(c.out, w)
+	printFirstOffer(c.out, w)
 	return nil
 }
 
-func printOffers(w io.Writer, c *calc.Calculator, p plan.Plan) {
+// noPlan words the obstacle, and each remedy as flags.
+func noPlan(w summary.Words) error {
+	lines := []string{printable(w.Plan.Obstacle)}
+	for _, remedy := range w.Plan.Remedies {
+		var flags []string
+		given := slices.Concat(w.Goal.Changes(), w.Goal.Scenario.Changes())
+		for _, change := range remedy.Changes {
+			if change.Value != "" {
+				flags = append(flags, "--"+flagName(change.Field)+" "+change.Value)
+			} else if slices.ContainsFunc(given, func(c calc.Change) bool { return c.Field == change.Field }) {
+				flags = append(flags, "no --"+flagName(change.Field))
+			}
+		}
+		lines = append(lines, printable(fmt.Sprintf("  %s (%s): %s.", remedy.Label, strings.Join(flags, " "), w.Remedy(remedy))))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func printOffers(out io.Writer, w summary.Words) {
+	p := w.Plan
 	for _, target := range p.Targets {
-		origin := map[bool]string{true: " (assumed; set --max-ttft-ms)"}[target.Assumed]
-		fmt.Fprintf(w, "Target: %s is at most %s ms%s.\n", target.Label(), exact(target.Limit), origin)
+		origin := map[bool]string{true: " (assumed; set --" + flagName(target.Option) + ")"}[target.Assumed]
+		fmt.Fprintf(out, "Target: %s is at most %s%s.\n", target.Label(), target.Text(), origin)
 	}
 	ttft, tpot := p.Latencies()
-	offers := p.Offers[:min(len(p.Offers), tableOffers)]
-	fields := slices.DeleteFunc(plan.ReplicaFields(), func(name string) bool {
-		return !slices.ContainsFunc(offers, func(o *plan.Offer) bool {
-			text := o.Scenario.Get(name)
-			return text != "" && (text != "1" || name != "pp" && name != "ep")
-		})
-	})
-	t := newTable(slices.Concat([]string{"", "gpus", "gpu", "replicas"}, fields, []string{"$/hour", "$/M tok", "output_tps", ttft.Name, tpot.Name, "headroom"})...)
-	for i, o := range offers {
-		notes := o.Result.Warnings
-		if !o.Safe {
-			notes = append([]string{"It misses a target at the slow end of the prediction's range; --cautious leaves that room."}, notes...)
+	costs := []string{"$/hour", "$/month", "$/M tok"}
+	if p.Ranking == plan.ByJob {
+		costs = []string{"$/hour", "$ in all", "hours"}
+	}
+	t := newTable(slices.Concat([]string{"", "gpus", "gpu", "replicas", "each"}, costs, []string{"output_tps", ttft.Name, tpot.Name, "headroom"})...)
+	t.cellRunes = maxReplicaRunes
+	offers := p.Shortlist(tableOffers)
+	for _, o := range offers {
+		replicas, figures := grouped(o.Replicas), []string{dollars(o.USDPerHour), dollars(o.USDPerMonth), dollars(o.USDPerMillionTokens)}
+		if o.PrefillReplicas > 0 {
+			replicas = grouped(o.PrefillReplicas) + " + " + replicas
 		}
-		cells := []string{grouped(i + 1), grouped(o.GPUs), plan.Describe(c, o.Scenario, "gpu"), grouped(o.Replicas)}
-		full, _ := c.Resolve(o.Scenario) // It has been predicted.
-		for _, name := range fields {
-			cells = append(cells, full.Get(name))
+		if p.Ranking == plan.ByJob {
+			figures[1], figures[2] = dollars(o.TotalUSD), figure(o.FinishHours)
 		}
-		t.addNoted(append(cells,
-			dollars(o.USDPerHour), dollars(o.USDPerMillionTokens), figure(o.OutputTPS),
-			figure(ttft.Of(&o.Result)), figure(tpot.Of(&o.Result)), fmt.Sprintf("%3.0f%%", 100*o.Headroom),
-		), notes)
+		name := plan.Describe(w.Calculator, o.Scenario, "gpu")
+		if mark := w.Calibration(o); mark != "" {
+			name += ", " + mark
+		}
+		t.addNoted(slices.Concat(
+			[]string{grouped(slices.Index(p.Offers, o) + 1), grouped(o.GPUs), name, replicas, o.Replica(w.Calculator)}, figures,
+			[]string{figure(o.OutputTPS), figure(ttft.Of(&o.Result)), figure(tpot.Of(&o.Result)), fmt.Sprintf("%3.0f%%", 100*o.Headroom)},
+		), footnotes(o))
 	}
-	fmt.Fprintln(w)
-	t.print(w)
-	if more := len(p.Offers) - tableOffers; more > 0 {
-		fmt.Fprintf(w, "--format json or csv lists %d more.\n", more)
+	fmt.Fprintln(out)
+	t.print(out)
+	if more := len(p.Offers) - len(offers); more > 0 {
+		fmt.Fprintf(out, "--format json or csv lists %d more.\n", more)
 	}
-	if best := p.Offers[0]; best.Scenario.GPUHourUSD == 0 && best.USDPerHour > 0 {
-		chip, _ := c.GPU(best.Scenario) // It has been predicted.
-		fmt.Fprintf(w, "Prices were assumed in %s; give yours with --prices.\n", calc.PriceOf(chip.ID).Assumed)
+	printNotes(out, p.Notes)
+}
+
+// maxReplicaRunes leaves room for the layouts of two pools.
+const maxReplicaRunes = 100
+
+func footnotes(o *plan.Offer) (notes []string) {
+	if o.Result.PriceAssumed {
+		notes = append(notes, "Its price is assumed; give yours with --prices.")
 	}
+	if !o.Safe {
+		notes = append(notes, "It misses a target at the slow end of the prediction's range; --cautious leaves that room.")
+	}
+	return append(notes, o.Result.Warnings...)
 }
 
 func dollars(usd float64) string {
@@ -109,15 +153,18 @@ func dollars(usd float64) string {
 	return figure(usd)
 }
 
-func printCommandsOf(w io.Writer, o *plan.Offer) {
-	for _, command := range [][2]string{
-		{"Start each replica of the first offer with:", o.Launch},
-		{"Measure one, for `ridgepoint calibrate`, with:", o.Benchmark},
-	} {
-		fmt.Fprintf(w, "\n%s\n\n", command[0])
-		for line := range strings.SplitSeq(command[1], "\n") {
-			fmt.Fprintln(w, "  "+printable(line))
+func printFirstOffer(out io.Writer, w summary.Words) {
+	o := w.Plan.Offers[0]
+	fmt.Fprintf(out, "\nThe first offer is %s.\n\n", printable(o.Setup(w.Calculator)))
+	for _, cost := range w.Costs(o) {
+		fmt.Fprintf(out, "  %s: %s.\n", cost.Label, cost.Text)
+	}
+	fmt.Fprintln(out, "  "+printable(w.Price(o)))
+	for _, step := range o.Steps {
+		fmt.Fprintf(out, "\n%s:\n\n", step.Title)
+		for line := range strings.SplitSeq(step.Text, "\n") {
+			fmt.Fprintln(out, printable(line)) // An indent would break a here-document.
 		}
 	}
-	printNotes(w, o.Notes)
+	printNotes(out, slices.Concat(o.Result.Notes, o.Notes))
 }

@@ -22,7 +22,7 @@ func TestPredictConfirmsEveryOffer(t *testing.T) {
 			t.Errorf("%s gives %g and %g ms", offers[i].Scenario, r.TTFTMs, r.TPOTMs)
 		}
 	}
-	if rows := strings.Count(succeed(t, line+"csv", ""), "vllm serve"); len(results) < 3 || rows != len(results) {
+	if rows := strings.Count(succeed(t, line+"csv", ""), "\nh100-sxm,"); len(results) < 3 || rows != len(results) {
 		t.Errorf("%d offers in JSON and %d in CSV", len(results), rows)
 	}
 }
@@ -56,12 +56,12 @@ func TestSweepReadsAPinnedConfig(t *testing.T) {
 
 func TestPlanAndSweepFailures(t *testing.T) {
 	for line, want := range map[string]string{
-		"sweep --values 1:10001":                 "at most 10000 points",
-		"sweep --model llama-3.1-405b":           "no point can run",
-		"sweep --vary users --format json":       `unknown field "users"`,
-		"plan --max-tpot-ms 40ms":                `max_tpot_ms: "40ms" is not a number`,
-		"plan --model kimi-k2 --max-gpus 1":      "Nothing can run",
-		"plan --concurrency 10 --rate 2":         "keep one",
+		"sweep --values 1:10001":                     "at most 10000 points",
+		"sweep --model llama-3.1-405b":               "no point can run",
+		"sweep --vary users --format json":           `unknown field "users"`,
+		"plan --max-tpot-ms 40ms":                    `max_tpot_ms: "40ms" is not a number`,
+		"plan --model kimi-k2 --max-gpus 1":          "Nothing can run",
+		"plan --concurrency 10 --rate 2":             "keep one",
 		"plan --gpu-choices h100-sxn --format json ": `did you mean "h100-sxm"`,
 	} {
 		got := execute(line, "")

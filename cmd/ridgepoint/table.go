@@ -19,6 +19,7 @@ type table struct {
 	header    []string
 	rows      []tableRow
 	footnotes []string
+	cellRunes int // beyond which a cell is cut
 }
 
 type tableRow struct {
@@ -26,7 +27,7 @@ type tableRow struct {
 	tail  string // follows the cells, and widens no column
 }
 
-func newTable(header ...string) *table { return &table{header: header} }
+func newTable(header ...string) *table { return &table{header: header, cellRunes: maxCellRunes} }
 
 func (t *table) add(cells ...string) { t.addTailed(cells, "") }
 
@@ -49,8 +50,8 @@ func (t *table) addNoted(cells, notes []string) {
 func (t *table) addTailed(cells []string, tail string) {
 	row := tableRow{tail: printable(tail)}
 	for _, cell := range cells {
-		if cell = printable(cell); utf8.RuneCountInString(cell) > maxCellRunes {
-			cell = fmt.Sprintf("%.*s…", maxCellRunes-1, cell)
+		if cell = printable(cell); utf8.RuneCountInString(cell) > t.cellRunes {
+			cell = fmt.Sprintf("%.*s…", t.cellRunes-1, cell)
 		}
 		row.cells = append(row.cells, cell)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 )
 
 // API keeps a calculator between calls. The zero value is ready.
@@ -23,6 +24,12 @@ type Model struct {
 	HuggingFaceID string `json:"hugging_face_id"`
 	TotalParams   int    `json:"total_params"`
 	ActiveParams  int    `json:"active_params"`
+}
+
+// A SummarisedPlan has the Markdown summary of its first offer, whose links are relative to the calculator.
+type SummarisedPlan struct {
+	plan.Plan
+	Summary string `json:"summary,omitempty"`
 }
 
 type reply struct {
@@ -71,19 +78,26 @@ func (a *API) run(method string, argument []byte) (any, error) {
 		}
 		return sweep.Run(&a.calculator)
 	case "plan":
-		var goal plan.Goal
-		if err := goal.UnmarshalJSON(argument); err != nil {
-			return nil, err
-		}
-		found, err := goal.Run(&a.calculator)
-		found.Targets, found.Offers, found.Front = array(found.Targets), array(found.Offers), array(found.Front)
-		return found, err
+		return a.plan(argument)
 	case "models":
 		return models()
 	case "gpus":
 		return gpu.All(), nil
 	}
 	return nil, fmt.Errorf("no method is named %q", method)
+}
+
+func (a *API) plan(argument []byte) (answer SummarisedPlan, err error) {
+	w := summary.Words{Calculator: &a.calculator}
+	if err = w.Goal.UnmarshalJSON(argument); err != nil {
+		return answer, err
+	}
+	if w.Plan, err = w.Goal.Run(w.Calculator); len(w.Plan.Offers) > 0 {
+		answer.Summary = w.Summary(w.Plan.Offers[0], "", w.Link()).Markdown()
+	}
+	answer.Plan = w.Plan
+	answer.Targets = array(answer.Targets)
+	return answer, err
 }
 
 // array keeps an empty list from becoming null.

@@ -32,7 +32,7 @@ func TestDeclarationsFollowTheGoTypes(t *testing.T) {
 	d.scenario()
 	d.request("Sweep", reflect.TypeFor[plan.Sweep](), plan.SweepOptions())
 	d.request("Goal", reflect.TypeFor[plan.Goal](), plan.GoalOptions())
-	for _, value := range []any{calc.Result{}, plan.Curves{}, plan.Plan{}, api.Model{}, gpu.GPU{}, ui.Failure{}} {
+	for _, value := range []any{calc.Result{}, plan.Curves{}, api.SummarisedPlan{}, api.Model{}, gpu.GPU{}, ui.Failure{}} {
 		d.typeOf(reflect.TypeOf(value))
 	}
 	for done := 0; done != len(d.structs); done++ { // Declaring one may name more.

@@ -24,7 +24,7 @@ func TestPlanFromQuestionToCommand(t *testing.T) {
 	if _, offers := page.Download("JSON"); !strings.HasPrefix(offers, `{"scenario":{"model":"llama-3.3-70b"`) {
 		t.Errorf("the download holds %.200s", offers)
 	}
-	page.Click("Open a replica in Estimate")
+	page.Click("Open in Estimate")
 	if got := page.Metric("tpot_ms"); got != tpot {
 		t.Errorf("Estimate gives %g ms for an offer of %g ms", got, tpot)
 	}
@@ -40,7 +40,7 @@ func TestPlanRowChoosesItsOffer(t *testing.T) {
 func TestPlanWithoutAnOffer(t *testing.T) {
 	page := browser.Open(t, "view=plan&model=llama-3.3-70b&concurrency=200&max_tpot_ms=30&max_gpus=2")
 	page.Wants("Nothing meets the targets. Closest is 2 ×")
-	page.Click("Lift the GPU budget")
+	page.Click("Lift the budget")
 	page.Wants("Cheapest")
 }
 

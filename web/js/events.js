@@ -132,7 +132,8 @@ export function activate(target, send) {
   const source = target.closest(ACTIVE);
   if (!(source instanceof HTMLElement || source instanceof SVGElement)) return false;
   const { link, action = "", arg } = source.dataset;
-  send(link === undefined ? { action, arg } : { action: "open", arg: link });
+  if (action === "print") print();
+  else send(link === undefined ? { action, arg } : { action: "open", arg: link });
   return true;
 }
 

@@ -3,11 +3,9 @@ package planner
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 )
 
@@ -31,10 +29,8 @@ func (v *View) Chosen(p *ui.Page) (calc.Scenario, error) {
 	if err == nil {
 		_, err = goal.Start(p.Calculator())
 	}
-	offers := v.shown.Offers
-	if err != nil || len(offers) == 0 {
-		return calc.Scenario{}, cmp.Or(err, errors.New(cmp.Or(v.shown.Obstacle, "the search has found no offer")))
+	if err != nil || len(v.shown.Plan.Offers) == 0 {
+		return calc.Scenario{}, cmp.Or(err, errors.New(cmp.Or(v.shown.Plan.Obstacle, "the search has found no offer")))
 	}
-	rank := max(slices.IndexFunc(offers, func(o *plan.Offer) bool { return layoutOf(o) == p.Get(offerParam) }), 0)
-	return offers[rank].Scenario, nil
+	return v.shown.chosen().Fleet, nil
 }

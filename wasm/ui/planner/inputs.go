@@ -2,14 +2,12 @@ package planner
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
@@ -21,6 +19,7 @@ import (
 const (
 	actionLoad  = "load"  // Arg is the kind, or empty for as much as fits
 	actionPrice = "price" // Arg is the GPU
+	actionDay   = "day"
 )
 
 // inputs asks in the order of the question: what model, how much load, how
@@ -36,7 +35,9 @@ func (v *View) inputs(p *ui.Page, goal plan.Goal, search *plan.Search, problem e
 		}
 		return v.form.Render(p, form.Options{Omit: omit, Problem: problem})
 	}
-	isLength := func(f calc.Field) bool { return f.Name == "input_tokens" || f.Name == "output_tokens" }
+	isLength := func(f calc.Field) bool {
+		return slices.Contains([]string{"workload", "input_tokens", "output_tokens"}, f.Name)
+	}
 	return g.Group{
 		part(func(f calc.Field) bool { return f.Name == "model" }),
 		g.If(p.Offers(calc.LoadFields()...), v.loadInputs(p, problem)),
@@ -44,8 +45,11 @@ func (v *View) inputs(p *ui.Page, goal plan.Goal, search *plan.Search, problem e
 		part(isLength),
 		g.If(p.Offers("weights", "kv_cache"), precisionInputs(p, goal, problem)),
 		g.If(p.Offers("gpu"), gpuInputs(p, goal, problem)),
-		g.If(p.Offers("gpu_hour_usd"), priceInputs(p, goal)),
-		part(func(f calc.Field) bool { return !isLength(f) && !slices.Contains(own, f.Name) }),
+		g.If(p.Offers("replicas"), fleetInputs(p, goal, problem)),
+		g.If(p.Offers("gpu_hour_usd"), g.Group{priceInputs(p, goal), moneyInputs(p, goal, problem)}),
+		part(func(f calc.Field) bool {
+			return !isLength(f) && !slices.Contains(own, f.Name) && f.Section != calc.DisaggregationSection
+		}),
 	}
 }
 
@@ -53,7 +57,7 @@ func (v *View) chooseLoad(p *ui.Page, kind string) {
 	if v.load = kind; kind == "" {
 		p.Set("concurrency", "", "rate", "", "batch", "")
 	} else {
-		p.Set(kind, cmp.Or(p.Last(kind), map[string]string{"concurrency": "100", "rate": "10", "batch": "100"}[kind]))
+		p.Set(kind, cmp.Or(p.Last(kind), map[string]string{"concurrency": "100", "rate": "10", "batch": "100000"}[kind]))
 	}
 }
 
@@ -63,10 +67,7 @@ func (v *View) loadInputs(p *ui.Page, problem error) g.Node {
 			v.load = name
 		}
 	}
-	kinds := []widget.Choice{{Value: "concurrency", Label: "Users"}, {Value: "rate", Label: "Request rate"}, {Label: "Maximum"}}
-	if v.load == "batch" {
-		kinds = append(kinds, widget.Choice{Value: "batch", Label: "Batch"})
-	}
+	kinds := []widget.Choice{{Value: "concurrency", Label: "Users"}, {Value: "rate", Label: "Rate"}, {Value: "batch", Label: "Batch"}, {Label: "Maximum"}}
 	var total g.Node
 	if field, err := calc.LookupField(v.load); err == nil {
 		total = widget.Input{
@@ -74,134 +75,90 @@ func (v *View) loadInputs(p *ui.Page, problem error) g.Node {
 			Help: field.Help + " The replicas share this total.", Problem: form.ProblemOf(p, field.Name, problem),
 		}.Number()
 	}
-	budget := params.Input(p, "max_gpus", problem)
-	budget.Placeholder = "any"
 	return widget.Group("Load to serve",
 		widget.Segmented("Kind of load", v.load, kinds, func(kind string) widget.Action { return widget.Do(actionLoad, kind) }),
-		total, budget.Number())
+		total, g.If(v.load == "batch", limit(p, "deadline_hours", problem).Number()),
+		limit(p, "max_gpus", problem).Number(), g.If(v.load == "" || p.Get("max_usd_per_month") != "", limit(p, "max_usd_per_month", problem).Number()))
+}
+
+// limit is the input of an option that limits nothing while it is empty.
+func limit(p *ui.Page, name string, problem error) widget.Input {
+	in := params.Input(p, name, problem)
+	in.Placeholder = "any"
+	return in
 }
 
 func targetInputs(p *ui.Page, search *plan.Search, problem error) g.Node {
-	limit := func(name string) widget.Input {
-		in := params.Input(p, name, problem)
-		in.Placeholder = "any"
-		return in
-	}
-	wait := limit("max_ttft_ms")
+	var targets []plan.Target
 	if search != nil {
-		for _, target := range search.Plan().Targets {
-			if target.Assumed {
-				wait.Placeholder = format.Exact(target.Limit)
-			}
-		}
+		targets = search.Plan().Targets
 	}
+	limits := g.Map([]string{"max_tpot_ms", "max_ttft_ms", "max_itl_ms", "max_e2e_ms"}, func(name string) g.Node {
+		in := limit(p, name, problem)
+		if i := slices.IndexFunc(targets, func(t plan.Target) bool { return t.Assumed && t.Option == name }); i >= 0 {
+			in.Placeholder = format.Exact(targets[i].Limit)
+		}
+		return in.Number()
+	})
 	percentile := params.Input(p, "percentile", problem)
 	percentile.Help = "Whether the mean must meet the targets, or that share of all requests."
-	return widget.Group("Latency at most",
-		limit("max_tpot_ms").Number(), wait.Number(), limit("max_e2e_ms").Number(),
-		percentile.Select([]widget.Choice{{Label: "The mean"}, {Value: "50", Label: "50% (p50)"}, {Value: "90", Label: "90% (p90)"}, {Value: "99", Label: "99% (p99)"}}),
-		params.Input(p, "cautious", problem).Checkbox())
+	shares := []widget.Choice{{Label: "The mean"}}
+	for _, share := range []string{"50", "90", "95", "99"} {
+		shares = append(shares, widget.Choice{Value: share, Label: share + "% (p" + share + ")"})
+	}
+	return widget.Group("Latency at most", limits, percentile.Select(shares), params.Input(p, "cautious", problem).Checkbox())
 }
 
-// gpuIDs names the goal's GPUs as links do.
-func gpuIDs(goal plan.Goal) (ids []string) {
-	for _, chip := range gpu.All() {
-		if slices.Contains(goal.GPUChoices, chip.ID) {
-			ids = append(ids, chip.ID)
-		}
-	}
-	for _, choice := range goal.GPUChoices {
-		if strings.HasPrefix(choice, "{") {
-			choice = gpu.CustomID
-		}
-		if !slices.Contains(ids, choice) {
-			ids = append(ids, choice)
-		}
-	}
-	return ids
+// section is a closed group of options. Its heading says what is set, and it opens on a problem.
+func section(title, hint string, set []string, inputs []widget.Input, body ...g.Node) g.Node {
+	set = slices.DeleteFunc(set, func(text string) bool { return text == "" })
+	wrong := slices.ContainsFunc(inputs, func(in widget.Input) bool { return in.Problem != nil })
+	return widget.Disclosure(title, cmp.Or(strings.Join(set, ", "), hint), wrong, widget.Box("fields", body...))
 }
 
-func gpuInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
-	in, ids := params.Input(p, "gpu_choices", problem), gpuIDs(goal)
-	in.Value, in.HiddenLabel = strings.Join(ids, ","), true
-	setting := func(group, label string, ids ...string) widget.Choice {
-		return widget.Choice{Value: strings.Join(ids, ","), Label: label, Group: group}
+func when(on bool, text string) string {
+	if on {
+		return text
 	}
-	return widget.Group("GPUs to try", p.Memo("gpus", in.Value+goal.Scenario.GPU, func() g.Node {
-		var chips, only, more []widget.Choice
-		for _, chip := range gpu.All() {
-			if chip.Measured() || slices.Contains(ids, chip.ID) {
-				chips = append(chips, widget.Choice{Value: chip.ID, Label: chip.Name})
-				only = append(only, setting("Only this one", chip.Name, chip.ID))
-			} else {
-				more = append(more, setting("Add one, judged by its datasheet", chip.Name, in.Value, chip.ID))
-			}
-		}
-		if strings.HasPrefix(goal.Scenario.GPU, "{") {
-			chips = append(chips, widget.Choice{Value: gpu.CustomID, Label: "Custom GPU"})
-		}
-		sets := []widget.Choice{setting("", "All GPUs", plan.AllGPUs), setting("", "All measured GPUs", plan.Goal{}.GPUs()...)}
-		menu := widget.Input{Name: in.Name, Label: "More choices…", Value: in.Value}
-		return g.Group{in.Chips(chips), menu.Menu(slices.Concat(sets, only, more))}
-	}))
+	return ""
 }
 
-func precisionInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
-	full, _ := p.Calculator().Resolve(goal.Scenario) // Without a model, no precision is on.
-	weights, cache := params.Input(p, "weights_choices", problem), params.Input(p, "kv_cache_choices", problem)
-	weights.Label, weights.Value = "Weights", cmp.Or(weights.Value, string(full.Weights))
-	cache.Label, cache.Value = "KV cache", cmp.Or(cache.Value, string(full.KVCache))
-	weights.Help, cache.Help = "The precisions of the weights that you accept.", "The precisions of the KV cache that you accept."
-	cache.Note = "Lower precision is cheaper, but its effect on quality is not modelled."
-	return widget.Group("Precisions to try",
-		weights.Chips(precisions(weights.Value, gpu.BF16, gpu.FP8, gpu.INT4, gpu.NVFP4)), cache.Chips(precisions(cache.Value, gpu.BF16, gpu.FP8)))
+func fleetInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
+	spares, methods := params.Input(p, "spare_replicas", problem), params.Input(p, "speculation_choices", problem)
+	spares.Placeholder = "0"
+	choices := []widget.Choice{{Label: "None"}, {Value: "eagle", Label: "EAGLE"}, {Value: "ngram", Label: "N-grams"}}
+	if m, err := p.Calculator().Model(goal.Scenario); err == nil && m.MTPLayers > 0 {
+		choices = append(choices, widget.Choice{Value: "mtp", Label: "MTP"}, widget.Choice{Value: "mtp,eagle", Label: "MTP or EAGLE"})
+	}
+	return section("Fleet", "Spares, nodes, speculation", []string{
+		when(goal.SpareReplicas > 0, format.Plural(goal.SpareReplicas, "spare")), when(goal.WholeNodes, "whole nodes"),
+		when(goal.Simple, "simple"), strings.ToUpper(strings.Join(goal.SpeculationChoices, ", ")),
+	}, []widget.Input{spares, methods},
+		spares.Number(), methods.Select(choices), params.Input(p, "whole_nodes", problem).Checkbox(), params.Input(p, "simple", problem).Checkbox())
 }
 
-// precisions lists the usual ones and those that are on.
-func precisions(on string, usual ...gpu.Precision) (choices []widget.Choice) {
-	for _, precision := range gpu.Precisions() {
-		if value := string(precision); slices.Contains(usual, precision) || slices.Contains(strings.Split(on, ","), value) {
-			choices = append(choices, widget.Choice{Value: value, Label: form.ValueText("weights", value)})
+func moneyInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
+	day, input, output := params.Input(p, "daily_load", problem), params.Input(p, "api_input_usd", problem), params.Input(p, "api_output_usd", problem)
+	day.Wide, day.Help = true, "How the load varies over a day. The load above is its peak. The named shapes are assumptions."
+	input.Unit, output.Unit = "$/M", "$/M"
+	shapes, label := []widget.Choice{{Label: cmp.Or(when(goal.Scenario.Trace != nil, "The trace's"), "Always at the peak")}}, ""
+	for _, shape := range plan.DayShapes() {
+		if shape.Name != "flat" || goal.Scenario.Trace != nil || day.Value == "flat" {
+			shapes = append(shapes, widget.Choice{Value: shape.Name, Label: shape.Label})
+		}
+		if shape.Name == goal.DailyLoad {
+			label = shape.Label
 		}
 	}
-	return choices
-}
-
-func priceInputs(p *ui.Page, goal plan.Goal) g.Node {
-	var inputs g.Group
-	assumed, mistyped := 0, false
-	for _, id := range gpuIDs(goal) {
-		in := widget.Input{Name: "price-" + id, Label: gpuName(id), Unit: "$/h", Value: p.Price(id), Action: widget.Do(actionPrice, id)}
-		if price := calc.PriceOf(id); price.GPUHourUSD > 0 {
-			in.Placeholder, in.Help = format.Exact(price.GPUHourUSD), "The assumed price dates from "+price.Assumed+"."
-		}
-		in.Problem = priceProblem(p, id)
-		mistyped = mistyped || in.Problem != nil
-		if in.Value == "" {
-			assumed++
-		}
-		inputs = append(inputs, in.Number())
+	own := widget.Choice{Value: plan.DayShapes()[1].Shares, Label: "Your own"}
+	var hours g.Node
+	if label == "" && goal.DailyLoad != "" {
+		own.Value, label = day.Value, "Your own day"
+		hours = widget.Input{
+			Name: "daily-shares", Label: "Each hour from midnight", Wide: true, Value: day.Value, Action: widget.Do(actionDay, ""),
+			Help: "24 shares of the peak, or per cents, with commas between.",
+		}.TextArea()
 	}
-	hint := format.Int(assumed) + " assumed"
-	if assumed == 0 {
-		hint = "your own"
-	}
-	return widget.Disclosure("Prices", hint, mistyped,
-		widget.Box("fields", widget.Note("What one GPU costs an hour, in every view. The grey figures are assumptions, not quotes."), inputs))
-}
-
-func gpuName(id string) string {
-	if id == gpu.CustomID {
-		return "Custom GPU"
-	}
-	return form.ValueText("gpu", id)
-}
-
-// priceProblem names a mistyped price, and offers to clear that one alone.
-func priceProblem(p *ui.Page, id string) g.Node {
-	wrong, ok := errors.AsType[*calc.FieldError](ui.CheckPrice(p.Price(id)))
-	if !ok {
-		return nil
-	}
-	return widget.Notice(widget.Failure, ui.Sentence(gpuName(id)+": "+wrong.Message), widget.Button("Clear this price", widget.Set(p.Priced(id, "")...)))
+	return section("Day and API", "Daily load, API prices", []string{label, when(goal.APIInputUSD+goal.APIOutputUSD > 0, "API prices")}, []widget.Input{day, input, output},
+		g.If(goal.Scenario.Batch == 0, g.Group{day.Select(append(shapes, own)), hours}), input.Number(), output.Number())
 }

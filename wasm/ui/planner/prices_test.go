@@ -40,7 +40,7 @@ func TestAPriceStaysWithItsGPUInEveryView(t *testing.T) {
 	s := open(t, "concurrency=4&gpu=b200&gpu_hour_usd=9&gpu_choices=h100-sxm,b200")
 	wantCost(t, s, calc.PriceOf("h100-sxm").GPUHourUSD)
 	s.Type("price-h100-sxm", "2")
-	s.Click("Open")
+	s.Click("Open in Estimate")
 	wantPrice(t, s, "gpu_hour_usd", "2")
 	s.Type("gpu_hour_usd", "2.25")
 	for _, row := range [][2]string{{"l40s", ""}, {"b200", "9"}, {"h100-sxm", "2.25"}} {
@@ -57,7 +57,7 @@ func TestAPriceStaysWithItsGPUInEveryView(t *testing.T) {
 func TestTheLoadSurvivesAVisitToAnOffer(t *testing.T) {
 	s := open(t, "model=llama-3.3-70b&concurrency=200&max_tpot_ms=40&gpu_choices=h100-sxm")
 	usd := s.Metric("usd_per_hour")
-	s.Click("Open")
+	s.Click("Open in Estimate")
 	s.Click("Plan")
 	wantCost(t, s, usd)
 }

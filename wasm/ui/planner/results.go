@@ -14,28 +14,34 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
 // results is a plan, whole or in part, on its way to the screen.
 type results struct {
-	p    *ui.Page
-	goal plan.Goal
-	plan.Plan
+	summary.Words
+	p        *ui.Page
 	progress float64
 	done     bool
 }
 
 func (r results) render() g.Node {
 	switch {
-	case len(r.Offers) > 0:
-		rank := max(slices.IndexFunc(r.Offers, func(o *plan.Offer) bool { return layoutOf(o) == r.p.Get(offerParam) }), 0)
-		return g.Group{r.offerCard(rank), r.figures(r.Offers[rank]), r.commandCard(r.Offers[rank]), r.tableCard(rank), r.frontCard(rank), r.ticker(r.Offers[rank])}
+	case len(r.Plan.Offers) > 0:
+		o := r.chosen()
+		return g.Group{r.offerCard(o), r.figures(o), r.tableCard(o), r.costCard(o), r.commandCard(o), r.frontCard(o), r.ticker(o)}
 	case r.done:
 		return r.obstacleCard()
 	default:
 		return widget.Card("Nothing meets the targets so far", widget.Progress("Searching", r.progress))
 	}
+}
+
+// chosen is the offer in view.
+func (r results) chosen() *plan.Offer {
+	offers := r.Plan.Offers
+	return offers[max(slices.IndexFunc(offers, func(o *plan.Offer) bool { return layoutOf(o) == r.p.Get(offerParam) }), 0)]
 }
 
 // layoutOf names an offer in a way that outlasts a change of rank.
@@ -44,139 +50,114 @@ func layoutOf(o *plan.Offer) string {
 	if strings.HasPrefix(s.GPU, "{") {
 		s.GPU = "custom"
 	}
-	return strings.TrimRight(fmt.Sprintf("%s,%d,%d,%d,%s,%s", s.GPU, s.TP, s.PP, s.EP, s.Weights, s.KVCache), ",")
+	parts := []string{s.GPU}
+	for name := range strings.FieldsSeq("tp pp ep weights kv_cache dp speculation draft_tokens prefill_tp prefill_dp prefill_pp prefill_ep") {
+		parts = append(parts, s.Get(name))
+	}
+	return strings.TrimRight(strings.Join(parts, ","), ",")
 }
 
-// cost is what ranks an offer, in dollars if its GPU has a price.
-func (r results) cost(o *plan.Offer) float64 {
-	if r.goal.HasTotal() {
-		return cmp.Or(o.USDPerHour, float64(o.GPUs))
-	}
-	return cmp.Or(o.USDPerMillionTokens, float64(o.GPUs)*1000/o.OutputTPS)
-}
-
-func (r results) offerCard(rank int) g.Node {
-	o, c := r.Offers[rank], r.p.Calculator()
-	standing := "Cheapest"
-	if !r.goal.HasTotal() {
-		standing = "Cheapest for each token"
-	}
-	aside := widget.Link(o.Scenario.Fragment(), h.Class("button"), g.Text("Open a replica in Estimate"))
+func (r results) offerCard(o *plan.Offer) g.Node {
+	standing := map[plan.Ranking]string{
+		plan.ByHour: "Cheapest", plan.ByJob: "Cheapest for the batch", plan.ByToken: "Cheapest for each token", plan.ByBudget: "The most for the budget",
+	}[r.Plan.Ranking]
+	aside := widget.Box("row",
+		widget.Link(o.Fleet.Fragment(), h.Class("button"), g.Text("Open in Estimate")),
+		g.If(!r.p.Embedded(), widget.Link(r.p.Link(showParam, "summary"), h.Class("button"), g.Text("Summary"))))
 	if !r.done {
 		standing, aside = standing+" so far", widget.Progress("Searching", r.progress)
 	}
-	if rank > 0 {
-		standing = fmt.Sprintf("Offer %d, %s dearer than the cheapest", rank+1, format.Percent(r.cost(o)/r.cost(r.Offers[0])-1))
+	notes := r.Plan.Notes
+	if rank := slices.Index(r.Plan.Offers, o); rank > 0 {
+		standing, notes = fmt.Sprintf("Offer %d, %s dearer than the cheapest", rank+1, format.Percent(o.CostRatio(r.Plan.Offers[0])-1)), nil
 	}
 	return widget.Box("card offer",
 		widget.Box("card-head",
-			h.Div(widget.Box("muted", g.Text(standing)), h.H2(g.Text(o.Setup(c))), widget.Box("muted", g.Text(r.share(o)))),
+			h.Div(widget.Box("muted", g.Text(standing+" "), r.calibrationBadge(o)), h.H2(g.Text(o.Setup(r.Calculator))), widget.Box("muted", g.Text(r.Share(o)))),
 			aside),
-		r.risk(o),
+		g.Map(notes, func(note string) g.Node { return h.P(g.Text(note)) }),
+		g.Iff(!o.Safe, func() g.Node {
+			return widget.Notice(widget.Info, summary.CloseCall(o), widget.Button("Leave room for error", widget.Set("cautious", "true", offerParam, "")))
+		}),
 		g.Map(o.Result.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
-		g.If(o.Result.KVFull, widget.Notice(widget.Warning, "Its KV cache fills, so some requests wait. The latencies count that wait.")))
+		g.If(o.Result.KVFull && o.FinishHours == 0, widget.Notice(widget.Warning, "Its KV cache fills, so some requests wait. The latencies count that wait.")),
+		widget.Note(strings.Join(o.Result.Notes, " ")))
+}
+
+func (r results) calibrationBadge(o *plan.Offer) g.Node {
+	tone := widget.Neutral
+	if o.Result.Calibrated {
+		tone = widget.Good
+	}
+	return g.If(r.Calibration(o) != "", widget.Badge(tone, r.Calibration(o)))
 }
 
 func (r results) ticker(o *plan.Offer) g.Node {
-	return widget.Ticker("GPUs", r.hardware(o), "an hour", dollars(o.USDPerHour), "a million tokens", dollars(o.USDPerMillionTokens))
-}
-
-func (r results) share(o *plan.Offer) string {
-	if o.Replicas == 1 {
-		return "One replica: " + o.Replica(r.p.Calculator())
+	if o.FinishHours > 0 {
+		return widget.Ticker("GPUs", o.Hardware(r.Calculator), "in all", summary.Dollars(o.TotalUSD), "done in", format.Millis(o.PaceMs()).String())
 	}
-	return "Each replica: " + o.Replica(r.p.Calculator())
-}
-
-func (r results) hardware(o *plan.Offer) string {
-	return format.Int(o.GPUs) + " × " + plan.Describe(r.p.Calculator(), o.Scenario, "gpu")
-}
-
-// risk says which target an error of the prediction could break.
-func (r results) risk(o *plan.Offer) g.Node {
-	if o.Safe {
-		return nil
-	}
-	check := slices.MaxFunc(o.Checks, func(a, b plan.Check) int { return cmp.Compare(a.High/a.Limit, b.High/b.Limit) })
-	message := fmt.Sprintf("A close call: %s could be %s at the slow end of its likely range, over the %s target.",
-		check.Label(), format.Millis(check.High), format.Millis(check.Limit))
-	if check.Metric == plan.RateMetric {
-		message = fmt.Sprintf("A close call: it runs at %s of its highest rate, and would be overloaded at the slow end of the likely range.",
-			format.Percent(check.Value/check.Limit))
-	}
-	return widget.Notice(widget.Info, message, widget.Button("Leave room for error", widget.Set("cautious", "true", offerParam, "")))
+	return widget.Ticker("GPUs", o.Hardware(r.Calculator), "an hour", summary.Dollars(o.USDPerHour), "a month", summary.Dollars(o.USDPerMonth))
 }
 
 func (r results) figures(o *plan.Offer) g.Node {
-	ttft, tpot := r.Latencies()
-	figures := []widget.Figure{
-		{
-			Label: "Cost", Help: "The price of all the GPUs.", Metric: "usd_per_hour", Value: o.USDPerHour,
-			Text:    format.Quantity{Number: dollars(o.USDPerHour), Unit: "an hour"},
-			Details: []g.Node{g.Text("on " + format.Plural(o.GPUs, "GPU"))},
-		},
-		{
-			Label: "Cost of output", Help: "The whole cost, set against output tokens alone.", Metric: "usd_per_million_tokens", Value: o.USDPerMillionTokens,
-			Text:    format.Quantity{Number: dollars(o.USDPerMillionTokens), Unit: "/M tok"},
+	ttft, tpot := r.Plan.Latencies()
+	cost := widget.Figure{
+		Label: "Cost", Help: "The price of all the GPUs. " + r.Price(o), Metric: "usd_per_hour", Value: o.USDPerHour,
+		Badge:   g.If(o.Result.PriceAssumed, widget.Badge(widget.Neutral, "assumed")),
+		Text:    format.Quantity{Number: summary.Dollars(o.USDPerHour), Unit: "/h"},
+		Details: []g.Node{g.Text(summary.Dollars(o.USDPerMonth) + " a month")},
+	}
+	wait := latency(o, ttft)
+	if o.FinishHours > 0 {
+		cost.Metric, cost.Value, cost.Text = "total_usd", o.TotalUSD, format.Quantity{Number: summary.Dollars(o.TotalUSD), Unit: "in all"}
+		cost.Details = []g.Node{g.Text(summary.Dollars(o.USDPerHour) + " an hour")}
+		finish, _ := calc.LookupMetric(plan.FinishMetric)
+		finish.Label, finish.Help = "Finishes in", "The time until the last request ends."
+		wait = latency(o, finish)
+	}
+	return widget.Figures(cost,
+		widget.Figure{
+			Label: "Cost of output", Help: "The whole cost at full load, set against output tokens alone.", Metric: "usd_per_million_tokens", Value: o.USDPerMillionTokens,
+			Text:    format.Quantity{Number: summary.Dollars(o.USDPerMillionTokens), Unit: "/M tok"},
 			Details: []g.Node{g.Text(format.Number(o.OutputTPS/float64(o.GPUs)) + " tok/s a GPU")},
 		},
-		latency(o, tpot), latency(o, ttft),
-		{
+		latency(o, tpot), wait,
+		widget.Figure{
 			Label: "Throughput", Help: "Output tokens a second, from all replicas.", Metric: "output_tps", Value: o.OutputTPS,
 			Text:    format.Quantity{Number: format.Number(o.OutputTPS), Unit: "tok/s"},
 			Details: []g.Node{g.Text(format.Number(o.RequestRate) + " requests/s")},
-		},
-	}
-	return widget.Figures(figures...)
-}
-
-func dollars(usd float64) string {
-	if usd == 0 {
-		return format.Missing
-	}
-	return format.Dollars(usd)
+		})
 }
 
 func latency(o *plan.Offer, m calc.Metric) widget.Figure {
-	value, detail := m.Of(&o.Result), "no target"
+	value, detail := m.Of(&o.Result), ""
 	for _, check := range o.Checks {
 		if check.Metric == m.Name {
-			detail = "target " + format.Millis(check.Limit).String()
-			if check.Assumed {
-				detail += ", assumed"
-			}
+			detail = when(check.Assumed, "assumed ") + "target " + format.Millis(check.Limit).String()
 		}
 	}
-	return widget.Figure{Label: m.Label, Help: m.Help, Metric: m.Name, Value: value, Text: format.Millis(value), Details: []g.Node{g.Text(detail)}}
+	return widget.Figure{Label: m.Label, Help: m.Help, Metric: m.Name, Value: value, Text: format.Millis(value), Details: []g.Node{g.Text(cmp.Or(detail, "no target"))}}
 }
 
 func (r results) commandCard(o *plan.Offer) g.Node {
-	launch := "Start the server"
-	if o.Replicas > 1 {
-		launch = fmt.Sprintf("Start each of the %s replicas, and balance the load over them", format.Int(o.Replicas))
+	steps := map[bool]g.Group{}
+	for _, step := range o.Steps {
+		steps[step.Measures] = append(steps[step.Measures], widget.Code(step.Title, step.Text))
 	}
-	return widget.Box("card commands",
-		widget.Code(launch, o.Launch), widget.Note(strings.Join(o.Notes, " ")),
-		form.Check(r.p, widget.Code("Measure one replica", o.Benchmark)))
+	return widget.Box("card commands", steps[false], g.Map(o.Notes, widget.Note), g.If(len(steps[true]) > 0, form.Check(r.p, steps[true])))
 }
 
 func (r results) obstacleCard() g.Node {
-	var ways g.Group
-	way := func(offered bool, label string, pairs ...string) {
-		ways = append(ways, g.If(offered, widget.Button(label, widget.Set(pairs...))))
-	}
-	full, _ := r.p.Calculator().Resolve(r.goal.Scenario) // The search has begun, so it is valid.
-	way(r.goal.MaxGPUs > 0, "Lift the GPU budget", "max_gpus", "")
-	way(r.p.Get("gpu_choices") != "" && r.p.Get("gpu_choices") != plan.AllGPUs, "Try all GPUs", "gpu_choices", plan.AllGPUs)
-	way(len(r.goal.WeightsChoices) == 0 && full.Weights.ValueBytes() > 1, "Allow FP8", "weights_choices", string(full.Weights)+",fp8", "kv_cache_choices", "bf16,fp8")
-	way(r.goal.Cautious, "Leave no room for error", "cautious", "")
-	var figures g.Node
-	if r.Closest != nil {
-		figures = r.figures(r.Closest)
-		ways = append(ways, widget.Link(r.Closest.Scenario.Fragment(), h.Class("button"), g.Text("Open the closest in Estimate")))
+	remedies := g.Map(r.Plan.Remedies, func(remedy plan.Remedy) g.Node {
+		return h.Li(widget.Button(remedy.Label, ui.Apply(remedy.Changes)), h.Span(g.Text(r.Remedy(remedy))))
+	})
+	var figures, open g.Node
+	if o := r.Plan.Closest; o != nil {
+		figures, open = r.figures(o), widget.Link(o.Fleet.Fragment(), h.Class("button"), g.Text("Open the closest in Estimate"))
 	}
 	return g.Group{
-		widget.Box("card offer", h.H2(g.Text("No plan")), widget.Notice(widget.Warning, r.Obstacle), widget.Box("row", ways)),
+		widget.Box("card offer", widget.Box("card-head", h.H2(g.Text("No plan")), open), widget.Notice(widget.Warning, r.Plan.Obstacle),
+			g.If(len(remedies) > 0, g.Group{widget.Note("Each of these gives one:"), h.Ul(h.Class("remedies"), remedies)})),
 		figures, widget.TickerNotice(widget.Warning, "Nothing meets the targets"),
 	}
 }

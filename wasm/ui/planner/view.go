@@ -12,6 +12,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
@@ -19,6 +20,7 @@ import (
 const (
 	offerParam = "offer" // the layout of the offer in view; by default the cheapest
 	listParam  = "list"  // which offers the table lists
+	showParam  = "show"  // "summary" for the page to print
 )
 
 const actionExport = "export"
@@ -28,24 +30,28 @@ var params = form.Params(plan.GoalOptions())
 // View is the Plan view.
 type View struct {
 	form  form.Form
-	load  string    // the kind of load that was last chosen, for while its input is empty
-	shown plan.Plan // for an export
+	load  string  // the kind of load that was last chosen, for while its input is empty
+	shown results // for an export
 }
 
 // Info implements [ui.View].
 func (*View) Info() ui.Info {
-	return ui.Info{Name: "plan", Title: "Plan", Params: params.Names(offerParam, listParam), Embeddable: true}
+	return ui.Info{Name: "plan", Title: "Plan", Params: params.Names(offerParam, listParam, showParam), Embeddable: true}
 }
 
 // Handle implements [ui.Handler].
 func (v *View) Handle(p *ui.Page, e ui.Event) {
 	switch {
 	case e.Action == actionExport && e.Arg == "csv":
-		p.Export("plan.csv", "text/csv", v.shown.WriteCSV)
+		p.Export("plan.csv", "text/csv", v.shown.Plan.WriteCSV)
+	case e.Action == actionExport && e.Arg == "markdown":
+		p.Download("plan.md", "text/markdown", []byte(v.shown.summary().Markdown()))
 	case e.Action == actionExport:
-		p.Export("plan.jsonl", "application/jsonl", v.shown.WriteJSON)
+		p.Export("plan.jsonl", "application/jsonl", v.shown.Plan.WriteJSON)
 	case e.Action == actionLoad:
 		v.chooseLoad(p, e.Arg)
+	case e.Action == actionDay:
+		p.Set("daily_load", cmp.Or(e.Value, ",")) // Emptied, the box stays.
 	case e.Action == actionPrice:
 		p.Set(p.Priced(e.Arg, e.Value)...)
 	default:
@@ -69,28 +75,40 @@ func (v *View) Render(p *ui.Page) g.Node {
 	if err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No plan", err))
 	}
-	key := [2]any{goal.Scenario, calc.Fix(goal.Changes()).String()}
+	key := [2]any{goal.Scenario, calc.Fix(goal.WithoutPricing().Changes()).String()}
 	job := ui.Work(p, "search", key, func(search **plan.Search, yield func(float64) bool) {
 		if *search, _ = goal.Start(p.Calculator()); *search != nil {
 			(*search).Steps()(yield)
 		}
 	})
-	return widget.Workbench(inputs, form.Examples(p, examples), p.Later("results", func() g.Node {
-		v.shown = cmp.Or(job.Value, unbegun).Plan()
-		return results{p, goal, v.shown, job.Progress, job.Done}.render()
-	}))
+	current := func() results {
+		search := cmp.Or(job.Value, unbegun)
+		search.Reprice(unbegun)
+		v.shown = results{summary.Words{Calculator: p.Calculator(), Goal: goal, Plan: search.Plan()}, p, job.Progress, job.Done}
+		return v.shown
+	}
+	if p.Get(showParam) == "summary" {
+		return p.Later("summary", func() g.Node { return current().summaryPage() })
+	}
+	return widget.Workbench(inputs, form.Examples(p, examples), p.Later("results", func() g.Node { return current().render() }))
 }
 
 // read returns the goal that the state describes, as far as it can be read.
 func read(p *ui.Page) (goal plan.Goal, err error) {
 	scenario, err := p.Scenario()
 	err = cmp.Or(err, params.Read(p, goal.Set))
+	// These inputs are out of sight under the other kinds of load.
+	if scenario.Batch > 0 {
+		goal.DailyLoad = ""
+	} else {
+		goal.DeadlineHours = 0
+	}
 	// The other views share the scenario, so a layout in it is no wish to hold that layout. An element's is.
 	goal.GPUChoices = gpuChoices(goal, scenario)
-	if goal.Scenario = scenario; p.Embedded() {
-		return goal, err
+	if !p.Embedded() {
+		scenario = scenario.DecodePool()
+		scenario.TP, scenario.DP, scenario.PP, scenario.EP, scenario.Replicas, scenario.MaxBatchTokens = 0, 0, 0, 0, 0, 0
 	}
-	scenario.TP, scenario.PP, scenario.EP, scenario.MaxBatchTokens = 0, 0, 0, 0
 	goal.Scenario = scenario
 	return goal, err
 }
@@ -115,4 +133,8 @@ var examples = []widget.Example{
 	{Label: "The most from 8 H100s", Link: "view=plan&model=qwen3-32b&input_tokens=4000&output_tokens=500" +
 		"&max_tpot_ms=30&max_ttft_ms=1000&max_gpus=8&gpu_choices=h100-sxm"},
 	{Label: "20 requests a second at p99", Link: "view=plan&model=qwen3-8b&rate=20&max_ttft_ms=300&percentile=99&weights_choices=bf16,fp8"},
+	{Label: "DeepSeek-R1 for 4,096 users", Link: "view=plan&model=deepseek-r1&weights=nvfp4&kv_cache=fp8&concurrency=4096" +
+		"&input_tokens=8192&output_tokens=1024&max_tpot_ms=30&gpu_choices=gb200"},
+	{Label: "A million documents overnight", Link: "view=plan&model=qwen3-8b&batch=1000000&input_tokens=3000&output_tokens=200&deadline_hours=8"},
+	{Label: "Rent or use an API?", Link: "view=plan&model=qwen3-32b&weights=fp8&rate=30&daily_load=office&api_input_usd=0.2&api_output_usd=0.6"},
 }

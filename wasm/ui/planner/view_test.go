@@ -38,7 +38,7 @@ func TestChoosingAnOffer(t *testing.T) {
 		t.Errorf("two GPUs cost $%g, and one $%g", got, cheapest)
 	}
 	tpot := s.Metric("tpot_ms")
-	if s.Click("Open a replica"); strings.Contains(s.Link(), "view=") || s.Metric("tpot_ms") != tpot {
+	if s.Click("Open in Estimate"); strings.Contains(s.Link(), "view=") || s.Metric("tpot_ms") != tpot {
 		t.Errorf("%s gives %g ms, and the offer %g ms", s.Link(), s.Metric("tpot_ms"), tpot)
 	}
 }
@@ -65,27 +65,27 @@ func TestLeavingRoomForError(t *testing.T) {
 func TestNoPlanOffersAWayOn(t *testing.T) {
 	s := open(t, "model=llama-3.3-70b&concurrency=200&max_tpot_ms=30&max_gpus=2&gpu_choices=h200-sxm")
 	s.Wants("No plan", "Closest is 2 × H200 SXM", "target 30.0 ms")
-	s.Click("Lift the GPU budget")
+	s.Click("Lift the budget")
 	s.Wants("Cheapest")
 }
 
 func TestKindsOfLoad(t *testing.T) {
 	s := open(t, "concurrency=4&gpu_choices=h100-sxm")
-	s.Click("Request rate")
+	s.Click("Rate")
 	s.Wants("--request-rate 10")
 	s.Type("rate", "")
 	s.Wants("Cheapest for each token")
 	s.Type("rate", "3") // The input is still there.
 	s.Click("Maximum")
 	s.Wants("Cheapest for each token", "--max-concurrency")
-	open(t, "batch=50&output_tokens=1&gpu_choices=l4").Wants("Mean time to the token", "--num-prompts 50")
+	open(t, "batch=50&output_tokens=1&gpu_choices=l4").Wants("Cheapest for the batch", "Time to finish", "--num-prompts 50")
 }
 
 func TestAnElementOffersOnlyItsControls(t *testing.T) {
 	options := ui.Options{Link: "view=plan&concurrency=4&gpu_choices=b200&controls=gpu", Embedded: true}
 	s := uitest.Start(t, new(uitest.Host), options, new(estimate.Card), new(View))
 	s.Wants("GPUs to try", "Latency at most", "1 × B200")
-	s.Lacks("Load to serve", "Precisions to try", "Prices", "Examples")
+	s.Lacks("Load to serve", "Precisions to try", "Day and API", "Examples")
 }
 
 // BenchmarkFrame times the longest that the view holds the page: rendering all of it.

@@ -9,7 +9,7 @@ var examples = []widget.Example{
 	{Label: "H100 or H200", Link: "view=sweep&model=qwen3-235b-a22b&tp=8&input_tokens=16384&output_tokens=512&vary=concurrency&values=1:128:x2" +
 		"&by=gpu&by_values=h100-sxm,h200-sxm&y=usd_per_million_tokens&x=user_tps"},
 	{Label: "When speculation pays", Link: "view=sweep&model=llama-3.3-70b&gpu=h200-sxm&tp=4&input_tokens=512&output_tokens=512&vary=concurrency&values=1:512:x2" +
-		"&by=speculation&by_values=none,eagle&scale=log"},
+		"&by=speculation&by_values=none,eagle"},
 	{Label: "TP or DP attention", Link: "view=sweep&model=deepseek-r1&gpu=b200&output_tokens=1024&vary=concurrency&values=8:1024:x2" +
 		"&pins=tp%3D1+dp%3D8+ep%3D8&tp=8" + frontier},
 	{Label: "Ratio of prefill to decode", Link: "view=sweep&model=qwen3-32b&gpu=h200-sxm&weights=fp8&replicas=4&prefill_replicas=1&input_tokens=4096&output_tokens=512" +

@@ -15,8 +15,9 @@ type Action struct{ Name, Arg string }
 
 // The actions that the app carries out itself. Any other goes to the view.
 const (
-	ActionSet  = "set"
-	ActionCopy = "copy"
+	ActionSet   = "set"
+	ActionCopy  = "copy"
+	ActionPrint = "print" // never leaves the browser
 )
 
 // Do is an action that the view handles.

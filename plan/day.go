@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+	"github.com/ridgepoint/ridgepoint/internal/suggest"
+)
+
+// A DailyLoad is the load of each hour from midnight, as a share of the peak.
+type DailyLoad [24]float64
+
+// Mean is the share of a fixed fleet's capacity that the day uses.
+func (d DailyLoad) Mean() (mean float64) {
+	for _, share := range d {
+		mean += share
+	}
+	return mean / float64(len(d))
+}
+
+// A DayShape is a named daily load. The shapes are assumptions, not measurements.
+type DayShape struct {
+	Name, Label string
+	Shares      string // of each hour, in per cent
+}
+
+// DayShapes lists the names that daily_load takes.
+func DayShapes() []DayShape {
+	return []DayShape{
+		{"flat", "Flat", strings.Repeat("100,", 24)},
+		{"office", "Office hours", "5,5,5,5,5,5,10,30,70,95,100,95,75,90,100,95,80,50,25,15,10,10,5,5"},
+		{"evening", "Evening peak", "40,25,15,10,10,10,20,35,45,50,55,55,60,60,60,60,65,70,80,90,100,100,85,60"},
+		{"global", "Several time zones", "60,55,50,50,50,55,60,70,75,80,85,90,95,100,100,100,95,90,85,80,75,70,65,60"},
+	}
+}
+
+// DailyLoad is the day that the plan's monthly figures assume.
+func (p Plan) DailyLoad() DailyLoad { return p.search.dailyLoad }
+
+func (g *Goal) dailyLoad() (day DailyLoad, err error) {
+	const option = "daily_load"
+	text := strings.ToLower(g.DailyLoad)
+	switch given := &g.Scenario; {
+	case given.Batch > 0 && text != "" && text != "flat":
+		return day, blamef(option, "a batch runs at full load until it ends; leave this empty")
+	case given.Trace != nil && (text == "" || text == "trace"):
+		return dailyLoadOf(given.Trace), nil
+	case text == "trace":
+		return day, blamef(option, "there is no trace to take the day from")
+	}
+	var names []string
+	for _, shape := range DayShapes() {
+		if names = append(names, shape.Name); shape.Name == cmp.Or(text, "flat") {
+			text = shape.Shares
+		}
+	}
+	shares := calc.SplitList(text)
+	if len(shares) == 1 && !strings.ContainsAny(text, "0123456789") {
+		return day, blame(option, suggest.Unknown("shape", text, names))
+	}
+	if len(shares) != len(day) {
+		return day, blamef(option, "a day has 24 hours, not %d; give a share for each, with commas between", len(shares))
+	}
+	for hour, share := range shares {
+		if day[hour], err = strconv.ParseFloat(strings.TrimSuffix(share, "%"), 64); err != nil || !(day[hour] >= 0) || math.IsInf(day[hour], 1) {
+			return day, blamef(option, "%.40q is no share of the peak, such as 0.25", share)
+		}
+	}
+	peak := slices.Max(day[:])
+	if peak == 0 {
+		return day, blamef(option, "no hour has any load")
+	}
+	return day.over(max(peak, 1)), nil // Per cents and counts of requests are shares of the largest.
+}
+
+func (d DailyLoad) over(peak float64) DailyLoad {
+	for hour := range d {
+		d[hour] /= peak
+	}
+	return d
+}
+
+// dailyLoadOf folds a trace's tokens onto one day from its start. A shorter
+// trace is taken to repeat, so it is cut into 24 parts.
+func dailyLoadOf(trace *traffic.Trace) (day DailyLoad) {
+	requests := trace.Requests
+	spanMs := durationMs(requests)
+	partMs := min(spanMs/float64(len(day)), msPerHour)
+	parts := int(math.Round(spanMs / partMs))
+	for _, r := range requests {
+		part := min(int((r.SentMs-requests[0].SentMs)/partMs), parts-1)
+		days := (parts - part%len(day) + len(day) - 1) / len(day)
+		day[part%len(day)] += work(r) / float64(days)
+	}
+	return day.over(slices.Max(day[:]))
+}

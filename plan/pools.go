@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/model"
+)
+
+// This file searches deployments with separate prefill and decode. Each pool's
+// layouts are approximated alone, and only the most promising pairs are replayed.
+
+// disaggregatedPredictions bounds the replays of two pools, which are the slowest.
+const disaggregatedPredictions = 30
+
+// holdsTwoPools reports whether the goal sets a field of the prefill pool, and so asks for one.
+func (g *Goal) holdsTwoPools() bool { return g.Scenario != g.Scenario.DecodePool() }
+
+// disaggregatedLayouts pairs each layout for decode with each for prefill.
+func (s *Search) disaggregatedLayouts(chip *gpuChoice) (pairs []*layout) {
+	for _, variant := range chip.variants {
+		prefill := variant.DecodePool()
+		prefill = withSplit(prefill, model.Parallel{TP: variant.PrefillTP, PP: variant.PrefillPP, EP: variant.PrefillEP})
+		prefill.DP, prefill.MaxBatchTokens, prefill.MaxSeqs = variant.PrefillDP, variant.PrefillMaxBatchTokens, variant.PrefillMaxSeqs
+		if variant.DP == 1 {
+			prefill.DP = cmp.Or(prefill.DP, 1) // Whoever rules it out for decode does so for both.
+		}
+		decoders := s.layouts(chip, variant, engine.Decode)
+		for _, p := range s.layouts(chip, prefill, engine.Prefill) {
+			promptsPerS := p.decode.PromptsPerS()
+			for _, d := range decoders {
+				pairs = append(pairs, d.paired(p, promptsPerS))
+			}
+		}
+	}
+	return pairs
+}
+
+func (l *layout) paired(prefill *layout, promptsPerS float64) *layout {
+	pair := *l
+	pair.prefill, pair.prefillGPUs, pair.promptMs = prefill.decode, prefill.replicaGPUs, prefill.promptMs
+	pair.prefillRatio = l.point.RequestsPerS / promptsPerS
+	pair.scenario = withPrefill(l.scenario, prefill.scenario)
+	return &pair
+}
+
+func withPrefill(s, prefill calc.Scenario) calc.Scenario {
+	s.PrefillTP, s.PrefillDP, s.PrefillPP, s.PrefillEP = prefill.TP, prefill.DP, prefill.PP, prefill.EP
+	if s.DP > 1 {
+		s.PrefillDP = max(prefill.DP, 1) // It would be decode's.
+	}
+	s.PrefillMaxBatchTokens = prefill.MaxBatchTokens
+	return s
+}
+
+// searchTwoPools looks for a deployment that is cheaper, by the margin, than the best with one pool.
+func (s *Search) searchTwoPools() {
+	var pairs []*layout
+	for i, chip := range s.gpus {
+		s.advance(twoPoolsPhase, float64(i)/float64(2*len(s.gpus)))
+		// A second pool does not make up for a GPU that is several times too dear.
+		if best := s.lowestCostOn(chip); math.IsInf(best, 1) || best <= maxCostRatio*s.lowestCost() {
+			pairs = append(pairs, s.disaggregatedLayouts(chip)...)
+		}
+	}
+	limit := s.predictions + disaggregatedPredictions
+	for _, l := range byLowestCost(pairs) {
+		bar := min(s.lowestCost(), s.lowestSimpleCost()/complexityMargin)
+		if s.stopped || s.predictions >= limit {
+			return
+		}
+		s.advance(twoPoolsPhase, 1-float64(limit-s.predictions)/(2*disaggregatedPredictions))
+		if cost := l.lowestCost(); cost < bar || (s.goal.holdsTwoPools() && len(s.tried) == 0) {
+			s.tried = append(s.tried, l)
+			l.searchBothPools(bar)
+		}
+	}
+}
+
+// searchBothPools grows the pools in their approximate ratio, and then shrinks each alone.
+func (l *layout) searchBothPools(bar float64) {
+	// In that ratio one pool may be too large, so the first fleet may cost more than bar.
+	l.searchWithin(farMiss * bar)
+	if l.best == nil || !l.search.goal.HasTotal() {
+		return
+	}
+	for before := math.Inf(1); l.best.cost < before; {
+		before = l.best.cost
+		if l.scenario.PrefillReplicas == 0 {
+			l.shrink(func(z *size) *int { return &z.prefillReplicas })
+		}
+		if l.scenario.Replicas == 0 {
+			l.shrink(func(z *size) *int { return &z.replicas })
+		}
+	}
+}
+
+// shrink finds the fewest replicas that one pool needs beside the other's.
+func (l *layout) shrink(count func(*size) *int) {
+	z := l.best.size
+	var sizes []size
+	for n, most := 1, *count(&z); n <= most; n = min(next(n, denseReplicas), max(most, n+1)) {
+		*count(&z), z.load = n, l.best.size.load*float64(most)/float64(n)
+		sizes = append(sizes, z)
+	}
+	slices.Reverse(sizes)
+	loadSearch{l, l.scenario, sizes}.run(0, 0)
+}
