@@ -250,18 +250,21 @@ func TestNoCliffAsASliderMoves(t *testing.T) {
 	})
 	work := func(s Scenario) float64 { return float64(s.Concurrency * s.InputTokens * s.OutputTokens) }
 	var jumps []float64
-	for seed := range 1000 {
+	for seed := range 5 * *census {
 		pair := nudged.Example(seed)
 		before, errBefore := c.Predict(pair[0])
 		after, errAfter := c.Predict(pair[1])
 		if errBefore == nil && errAfter == nil && !before.KVFull && !after.KVFull {
 			ratio, growth := after.E2EMs/before.E2EMs, work(pair[1])/work(pair[0])
-			jumps = append(jumps, max(1/ratio, ratio/growth)-1)
+			if jumps = append(jumps, max(1/ratio, ratio/growth)-1); jumps[len(jumps)-1] > 0.05 {
+				t.Logf("%.3f times as long from %s to %s", ratio, pair[0].Fragment(), pair[1].Fragment())
+			}
 		}
 	}
 	slices.Sort(jumps)
-	for percentile, limit := range map[int]float64{95: 0.015, 99: 0.05, 100: 0.35} {
-		if jump := jumps[(len(jumps)-1)*percentile/100]; jump > limit {
+	for percentile, limit := range map[int]float64{95: 0.015, 99: 0.05, 100: 0.12} {
+		jump := jumps[(len(jumps)-1)*percentile/100]
+		if t.Logf("p%d: %.3f", percentile, jump); jump > limit {
 			t.Errorf("the end-to-end time falls, or outgrows the work, by %.3f at p%d", jump, percentile)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/core/traffic"
+	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
 // maxReplayed bounds the requests of a long benchmark that are replayed. Fewer are
@@ -45,11 +46,10 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 		if w.Users > 0 { // Whole rounds, since users may come in waves.
 			skip.to = skip.from + (skip.to-skip.from)/w.Users*w.Users
 		} else {
-			sendingMs := 0.0
-			if w.RatePerS > 0 {
-				sendingMs = 1000 / w.RatePerS
+			sendingMs := fast.Ratio(1000, w.RatePerS)
+			if gapMs = sendingMs; w.Batch > 0 || w.RatePerS > p.maxRatePerS(&m.cluster, w) {
+				gapMs = max(1000/p.servedRate(&m.cluster, *w, w.RatePerS), sendingMs)
 			}
-			gapMs = max(1000/p.maxRatePerS(&m.cluster, w), sendingMs)
 			skip.lateMs = float64(skipped) * (gapMs - sendingMs)
 		}
 		skip.each = float64(skipped) / float64(skip.to-skip.from)

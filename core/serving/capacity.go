@@ -68,6 +68,26 @@ func (c *Cluster) decoders(w *traffic.Workload, progress float64) int {
 	return low
 }
 
+// trickledRate is the requests a second of one pool that is full, when they end
+// and start one at a time.
+func (c *Cluster) trickledRate(w *traffic.Workload) float64 {
+	d := &c.Decode
+	running := float64(c.capacity(w, 0.5) / d.ranks())
+	starts := running * d.AcceptedTokens / float64(w.Output.Mean) // in each step
+	decode := roofline.Step{Decodes: running, ContextTokens: float64(w.MeanInputTokens() + w.Output.Mean/2), SharedTokens: float64(w.SharedTokens)}
+	mixed, prompts := decode, max(starts, 1)
+	if d.PrefillFirst {
+		mixed.Decodes = 0
+	}
+	mixed.AddChunk(float64(w.SharedTokens), float64(w.MeanNewTokens()))
+	mixed.Prefills, mixed.PrefillTokens = prompts, prompts*mixed.PrefillTokens
+	decodeMs, addedMs := d.StepMs(decode), d.StepMs(mixed)
+	if !d.PrefillFirst {
+		addedMs -= decodeMs
+	}
+	return 1000 * starts * float64(d.ranks()) / (decodeMs + min(starts, 1)*addedMs)
+}
+
 // settlingRounds is how often the requests under way must turn over before a
 // cluster that started idle holds its share of the longest answers.
 func settlingRounds(w *traffic.Workload) int {

@@ -6,11 +6,20 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// A flood is a batch without end. The replay takes its requests as they are
-// needed, so the source never says that one is due.
-type flood struct{ *traffic.Generator }
+// A flood is a load without end that may outrun the cluster. Requests far back
+// in the queue change nothing, so it holds them until they are needed.
+type flood struct {
+	*traffic.Generator
+	simulation *simulation
+	enough     int // requests under way
+}
 
-func (flood) NextMs() float64 { return math.Inf(1) }
+func (f *flood) NextMs() float64 {
+	if f.simulation.underWay >= f.enough {
+		return math.Inf(1)
+	}
+	return f.Generator.NextMs()
+}
 
 // The length of a flood's replay. A round is one request for each that decodes at once.
 const (
@@ -20,22 +29,23 @@ const (
 	floodWork      = 30_000 // past which it is not lengthened
 )
 
-// floodedRate is the requests a second that a cluster serves in the long run
-// when it starts idle and its queues are never empty.
-func (p *Replayer) floodedRate(c *Cluster, w traffic.Workload) float64 {
-	w.Users, w.RatePerS, w.Requests, w.Batch = 0, 0, 0, 1
+// servedRate is the requests a second that a cluster serves in the long run, when
+// it starts idle and is offered a rate or, if that is 0, a batch without end.
+func (p *Replayer) servedRate(c *Cluster, w traffic.Workload, offeredPerS float64) float64 {
+	w.Users, w.RatePerS, w.Requests, w.Batch = 0, offeredPerS, 0, 0
 	m := sampleWith(c, &w, 1)
-	m.workload.Batch = math.MaxInt32
+	if offeredPerS == 0 {
+		m.workload.Batch = math.MaxInt32
+	}
 	s := p.start(m)
-	s.source, s.SetupMs, s.endsMs = flood{&p.generator}, 0, append(p.endsMs, 0)[:0]
 	intake, capacity, peak := m.cluster.intake(&w), m.cluster.capacity(&w, 0.5), 1
+	source := &flood{&p.generator, s, 2 * intake}
+	s.source, s.SetupMs, s.endsMs = source, 0, append(p.endsMs, 0)[:0]
 	run := func(requests int) {
 		for i := 0; s.finished < requests && (s.work < maxWork || s.finished < 2*min(peak, capacity)); i++ {
 			if i%4 == 0 {
 				peak = max(peak, s.decoding())
-			}
-			for s.underWay < 2*(peak+intake) {
-				s.send()
+				source.enough = 2 * (peak + intake)
 			}
 			s.next()
 		}
@@ -44,7 +54,11 @@ func (p *Replayer) floodedRate(c *Cluster, w traffic.Workload) float64 {
 	if w.HasTail() {
 		rounds, requests = rounds+settlingRounds(&w), 2*traffic.BlockRequests
 	}
+	if offeredPerS > 0 { // It fills more slowly, and its gaps vary.
+		rounds, requests = 2*rounds, 3*traffic.BlockRequests
+	}
 	run(1)
+	run(requests / 2)
 	run(max(requests, rounds*min(peak, capacity)))
 	ratePerS := endRate(s.endsMs)
 	for s.work < floodWork && math.Abs(endRate(s.endsMs[:2*s.finished/3])/ratePerS-1) > floodTolerance {
