@@ -247,7 +247,7 @@ func (b *builder) modelEditor() g.Node {
 			d.problem(actionDrop),
 			b.dimensions()))
 		// A new key makes a new element, which opens though the reader had closed the last.
-		return widget.Box("model-editor", h.Data("key", "model-editor-"+strconv.Itoa(d.badDrops)), editor)
+		return widget.Box("model-editor wide", h.Data("key", "model-editor-"+strconv.Itoa(d.badDrops)), editor)
 	})
 }
 
