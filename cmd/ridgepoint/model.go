@@ -140,6 +140,11 @@ func describeGroup(g model.Group) string {
 		if g.CacheBytes(gpu.BF16) == 0 {
 			add("an earlier layer's cache")
 		}
+	case g.Latent != nil && g.Latent.IsCompressed():
+		add("compressed attention with %d heads and a window of %d", g.Latent.Heads, g.Latent.Window)
+		if g.Latent.Ratio > 0 {
+			add("older tokens pooled by %d", g.Latent.Ratio)
+		}
 	case g.Latent != nil:
 		add("latent attention with %d heads at rank %d", g.Latent.Heads, g.Latent.KVRank)
 	case g.DeltaNet != nil:
@@ -148,6 +153,11 @@ func describeGroup(g model.Group) string {
 		add("convolution over %d tokens", g.Mamba.ConvKernel)
 	case g.Mamba != nil:
 		add("Mamba with a state of %d", g.Mamba.StateDim)
+	}
+	if x := g.Indexer(); x.IndexHeads > 0 {
+		add("an indexer picks %d", x.IndexTopK)
+	} else if x.IndexTopK > 0 {
+		add("an earlier layer's pick of %d", x.IndexTopK)
 	}
 	if g.MLP != nil {
 		add("MLP of %d", g.MLP.Width)

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"reflect"
 	"slices"
 )
 
@@ -223,10 +222,20 @@ func (r *reader) expertRule(layers int) func(layer int) bool {
 	}
 }
 
+// isLike compares two layers by their blocks' values.
+func (g Group) isLike(other Group) bool {
+	like := same(g.Attention, other.Attention) && same(g.Latent, other.Latent) && same(g.DeltaNet, other.DeltaNet) &&
+		same(g.Mamba, other.Mamba) && same(g.MLP, other.MLP) && same(g.Experts, other.Experts)
+	g.Attention, g.Latent, g.DeltaNet, g.Mamba, g.MLP, g.Experts = other.Attention, other.Latent, other.DeltaNet, other.Mamba, other.MLP, other.Experts
+	return like && g == other
+}
+
+func same[Block comparable](a, b *Block) bool { return a == b || a != nil && b != nil && *a == *b }
+
 // group gathers like layers, and returns each layer's index among the groups.
 func group(layers []Group) (groups []Group, layout []int) {
 	for _, layer := range layers {
-		i := slices.IndexFunc(groups, func(g Group) bool { return g == layer || reflect.DeepEqual(g, layer) })
+		i := slices.IndexFunc(groups, layer.isLike)
 		if i < 0 {
 			i, groups = len(groups), append(groups, layer)
 		}

@@ -104,7 +104,7 @@ func (a *Attention) matrices(hidden int) []Matrix {
 }
 
 func (l *Latent) matrices(hidden int) []Matrix {
-	if l.Compressed != nil {
+	if l.IsCompressed() {
 		return l.compressedMatrices(hidden)
 	}
 	queryInput := hidden

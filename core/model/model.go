@@ -125,8 +125,7 @@ type Latent struct {
 	Gated bool // a projection of the input gates the output
 	Indexer
 
-	// Compressed is set where entries are used as they are cached, with no expansion.
-	Compressed *Compressed
+	Compressed
 }
 
 // DeltaNet is gated linear attention, with a fixed state in place of a cache.

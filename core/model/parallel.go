@@ -88,8 +88,8 @@ func (m *Model) tensorObstacle(tp int) string {
 			return fmt.Sprintf("%d neither divides the %d KV heads nor is a multiple of them", tp, a.KVHeads)
 		case g.Latent != nil && g.Latent.Heads%tp != 0:
 			return indivisible(tp, g.Latent.Heads, "attention heads")
-		case g.Latent != nil && g.Latent.Compressed != nil && g.Latent.Compressed.OutputGroups%tp != 0:
-			return indivisible(tp, g.Latent.Compressed.OutputGroups, "groups of attention heads")
+		case g.Latent != nil && g.Latent.OutputGroups%tp != 0:
+			return indivisible(tp, g.Latent.OutputGroups, "groups of attention heads")
 		case g.DeltaNet != nil && g.DeltaNet.KeyHeads%tp != 0:
 			return indivisible(tp, g.DeltaNet.KeyHeads, "linear-attention heads")
 		case g.Mamba != nil && g.Mamba.Heads%tp != 0:
@@ -141,10 +141,7 @@ func (g Group) Share(p Parallel) Group {
 	p = p.orOnes()
 	split := func(n *int) { *n = ceilDiv(*n, p.TP) }
 	g.Attention = edited(g.Attention, func(a *Attention) { split(&a.Heads); split(&a.KVHeads) })
-	g.Latent = edited(g.Latent, func(l *Latent) {
-		split(&l.Heads)
-		l.Compressed = edited(l.Compressed, func(c *Compressed) { split(&c.OutputGroups) })
-	})
+	g.Latent = edited(g.Latent, func(l *Latent) { split(&l.Heads); split(&l.OutputGroups) })
 	g.DeltaNet = edited(g.DeltaNet, func(d *DeltaNet) { split(&d.KeyHeads); split(&d.ValueHeads) })
 	g.Mamba = edited(g.Mamba, func(s *Mamba) { split(&s.Heads); split(&s.Groups) })
 	g.MLP = edited(g.MLP, func(f *MLP) { split(&f.Width) })

@@ -76,10 +76,10 @@ func (g Group) CacheBytes(cache gpu.Precision) float64 {
 	switch a, l := g.Attention, g.Latent; {
 	case a != nil && !a.borrowsCache:
 		return float64(a.KVHeads*(a.HeadDim+a.ValueDim)+a.IndexDim) * cache.StoredBytes()
-	case l != nil && l.Compressed == nil:
+	case l != nil && !l.IsCompressed():
 		return l.EntryBytes(cache) + l.KeyBytes(cache)
-	case l != nil && l.Compressed.Ratio > 0:
-		return (l.EntryBytes(cache) + l.KeyBytes(cache)) / float64(l.Compressed.Ratio)
+	case l != nil && l.Ratio > 0:
+		return (l.EntryBytes(cache) + l.KeyBytes(cache)) / float64(l.Ratio)
 	}
 	return 0
 }

@@ -15,7 +15,8 @@ type Indexer struct {
 }
 
 // Compressed is the attention of DeepSeek V4. One entry serves as key and value.
-// A layer keeps the entries of its latest tokens, and pools older ones.
+// A layer keeps the entries of its latest tokens, and pools older ones. All is 0
+// in other latent attention.
 type Compressed struct {
 	Window int // tokens whose own entries are kept
 	Ratio  int // tokens pooled into one entry; 0 means that older ones are dropped
@@ -23,6 +24,9 @@ type Compressed struct {
 	// The heads' outputs are projected in groups, each to OutputRank values.
 	OutputGroups, OutputRank int
 }
+
+// IsCompressed reports whether entries are used as they are cached, with no expansion.
+func (c Compressed) IsCompressed() bool { return c.OutputGroups > 0 }
 
 // indexedRatio is the compression at which a layer has an indexer, and pools
 // that overlap, which doubles its compressor.
@@ -103,7 +107,7 @@ func (r *reader) compressedLatent(p plan) *Latent {
 	l := &Latent{
 		Heads: r.size("num_attention_heads", 0), QRank: r.size("q_lora_rank", 0),
 		RopeDim: min(r.size("qk_rope_head_dim", 0), entry), VDim: entry,
-		Compressed: &Compressed{
+		Compressed: Compressed{
 			Window: r.size("sliding_window", 0), Ratio: p.ratio,
 			OutputGroups: r.size("o_groups", 1), OutputRank: r.size("o_lora_rank", 0),
 		},
@@ -136,7 +140,7 @@ func (l *Latent) compressedMatrices(hidden int) []Matrix {
 // to the next entry and to the next key of the indexer.
 func (l *Latent) compressorWidth() int {
 	width := 2 * (l.VDim + l.IndexDim)
-	if l.Compressed.Ratio == indexedRatio {
+	if l.Ratio == indexedRatio {
 		width *= 2
 	}
 	return width
@@ -148,9 +152,9 @@ func (l *Latent) EntryBytes(cache gpu.Precision) float64 {
 	const compressedScaleBytes, valuesPerScale = 8, 128
 	rotary := float64(l.RopeDim) * gpu.BF16.ValueBytes()
 	switch {
-	case cache.ValueBytes() > 1, l.Compressed == nil && l.IndexTopK == 0:
+	case cache.ValueBytes() > 1, !l.IsCompressed() && l.IndexTopK == 0:
 		return float64(l.KVRank+l.RopeDim) * cache.StoredBytes()
-	case l.Compressed != nil:
+	case l.IsCompressed():
 		return float64(l.KVRank) + rotary + compressedScaleBytes
 	}
 	return float64(l.KVRank)*(1+gpu.FP32.ValueBytes()/valuesPerScale) + rotary
@@ -169,8 +173,8 @@ func (x Indexer) KeyBytes(cache gpu.Precision) float64 {
 // sequence beside its growing cache: the window, and the tokens not yet pooled.
 func (g Group) FixedCacheBytes(cache gpu.Precision) float64 {
 	l := g.Latent
-	if l == nil || l.Compressed == nil {
+	if l == nil || !l.IsCompressed() {
 		return 0
 	}
-	return float64(l.Compressed.Window)*l.EntryBytes(cache) + float64(l.Compressed.Ratio*l.compressorWidth())*gpu.FP32.ValueBytes()
+	return float64(l.Window)*l.EntryBytes(cache) + float64(l.Ratio*l.compressorWidth())*gpu.FP32.ValueBytes()
 }

@@ -15,9 +15,7 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 	if window > 0 {
 		reach = float64(window)
 	}
-	decodeTuning := scaled(c.Overheads[engine.DecodeAttentionScale] * c.Scales.Attention)
-	prefillTuning := scaled(c.Overheads[engine.SustainedScale] * c.Scales.Compute)
-	decodeTuning.savedUs, prefillTuning.savedUs = c.Overheads[engine.GraphSavingUs], c.Overheads[engine.GraphSavingUs]
+	decodeTuning, prefillTuning := c.attentionTunings()
 	spared := 1 - c.Overheads[engine.SharedPrefixReads]
 	sliding := window > 0 && decode.Family == mfu.AttentionDecode
 	k := kernel{
@@ -38,6 +36,13 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 		name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: prefill, tuning: prefillTuning,
 		work: func(s Step) (batch, length float64) { return likeWholePrompts(s, reach) },
 	})
+}
+
+func (c *compiler) attentionTunings() (decode, prefill tuning) {
+	decode = scaled(c.Overheads[engine.DecodeAttentionScale] * c.Scales.Attention)
+	prefill = scaled(c.Overheads[engine.SustainedScale] * c.Scales.Compute)
+	decode.savedUs, prefill.savedUs = c.Overheads[engine.GraphSavingUs], c.Overheads[engine.GraphSavingUs]
+	return decode, prefill
 }
 
 // likeWholePrompts finds prompts without a prefix or a window, which is what

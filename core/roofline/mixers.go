@@ -1,15 +1,20 @@
 package roofline
 
 import (
+	"cmp"
 	"fmt"
 
-	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
 // addMixer adds the kernels that mix a layer's tokens, and reports whether it has any.
 func (c *compiler) addMixer(g model.Group) bool {
+	if streams := g.ResidualStreams; streams > 0 {
+		// Each of two blocks reads every stream for its input, and then rewrites them all.
+		c.addSmall(2*g.Layers, (streams+1)*c.Model.Hidden)
+		c.addSmall(2*g.Layers, (2*streams+1)*c.Model.Hidden)
+	}
 	switch {
 	case g.Attention != nil:
 		c.addAttention(g.Attention, g.Layers)
@@ -26,14 +31,18 @@ func (c *compiler) addMixer(g model.Group) bool {
 }
 
 func (c *compiler) addAttention(a *model.Attention, layers int) {
-	name := "Attention"
-	if a.Window > 0 {
-		name = fmt.Sprintf("Attention within %d", a.Window)
+	name, reach := "Attention", cmp.Or(a.Window, a.IndexTopK)
+	if reach > 0 {
+		name = fmt.Sprintf("Attention within %d", reach)
 	}
-	op := mfu.Op{KVDType: c.KVCache, Heads: a.Heads, KVHeads: a.KVHeads, HeadDim: a.HeadDim}
+	if a.IndexHeads > 0 {
+		c.addBlockIndexer(a.Indexer, layers)
+	}
+	// Keys and values of unlike sizes take the bytes and arithmetic of their mean.
+	op := mfu.Op{KVDType: c.KVCache, Heads: a.Heads, KVHeads: a.KVHeads, HeadDim: (a.HeadDim + a.ValueDim) / 2}
 	decode, prefill := op, op
 	decode.Family, prefill.Family = mfu.AttentionDecode, mfu.AttentionPrefill
-	c.addCausal(name, decode, prefill, a.Window, layers)
+	c.addCausal(name, decode, prefill, reach, layers)
 
 	rotated := 2 * (a.Heads + a.KVHeads) * a.HeadDim
 	c.addSmallIf(a.QKNorm || !c.Engine.VendorKernels, layers, rotated)
@@ -46,24 +55,18 @@ func (c *compiler) addAttention(a *model.Attention, layers int) {
 }
 
 func (c *compiler) addLatent(l *model.Latent, layers int) {
-	decode := mfu.Op{Family: mfu.MLADecode, KVDType: c.KVCache, Heads: l.Heads, HeadDim: l.KVRank + l.RopeDim, ValueDim: l.KVRank}
-	prefill := mfu.Op{Family: mfu.MLAPrefill, KVDType: c.KVCache, Heads: l.Heads, HeadDim: l.NopeDim + l.RopeDim, ValueDim: l.VDim}
-	c.addCausal("Latent attention", decode, prefill, l.IndexTopK, layers)
+	if l.IndexTopK > 0 || l.IsCompressed() {
+		c.addSparse(l, layers)
+	} else {
+		decode := mfu.Op{Family: mfu.MLADecode, KVDType: c.KVCache, Heads: l.Heads, HeadDim: l.KVRank + l.RopeDim, ValueDim: l.KVRank}
+		prefill := mfu.Op{Family: mfu.MLAPrefill, KVDType: c.KVCache, Heads: l.Heads, HeadDim: l.NopeDim + l.RopeDim, ValueDim: l.VDim}
+		c.addCausal("Latent attention", decode, prefill, 0, layers)
+	}
 	c.addSmall(layers, 2*(l.QRank+l.KVRank))                     // the norms of the two latents, side by side
 	c.addSmall(2*layers, l.Heads*(l.NopeDim+l.VDim+2*l.RopeDim)) // RoPE, and the second absorbed product
-	if l.IndexHeads == 0 {
-		return
+	if l.Gated {
+		c.addSmall(layers, 3*l.Heads*l.VDim)
 	}
-	// The indexer scores every cached key. The queries of a chunk share their reads.
-	indexer := func(bytesPerKey float64) *ideal {
-		return c.untabled(func(queries, keys float64) (flops, bytes float64) {
-			return queries * keys * float64(2*l.IndexHeads*l.IndexDim), queries * keys * bytesPerKey
-		})
-	}
-	scoreBytes := 2 * gpu.FP32.ValueBytes() // written, then read to pick the best
-	keyBytes := float64(l.IndexDim) * c.KVCache.StoredBytes()
-	c.add(kernel{name: "Sparse indexer, decode", part: AttentionPart, calls: layers, axis: decodeAxis, curve: indexer(scoreBytes + keyBytes)})
-	c.add(kernel{name: "Sparse indexer, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, curve: indexer(scoreBytes)})
 }
 
 func (c *compiler) addDeltaNet(d *model.DeltaNet, layers int) {

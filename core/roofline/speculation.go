@@ -48,6 +48,9 @@ func (c *compiler) verifyDrafts(k *kernel) {
 		return
 	}
 	plain, moves := *k, (1+c.Speculation.rows())/2
+	if k.op.Family == mfu.SparseDecode { // Each draft picks keys of its own.
+		moves = c.Speculation.rows()
+	}
 	k.work = func(s Step) (size, length float64) {
 		size, length = plain.arguments(s)
 		return size * moves, length
