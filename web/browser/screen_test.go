@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -74,4 +75,17 @@ func TestMarksCanBeMatchedToTheirLines(t *testing.T) {
 			t.Errorf("at %d px, %d labels overlap", width, overlaps)
 		}
 	}
+}
+
+func TestThePageOpensOnChatAndSaysSoInItsAddress(t *testing.T) {
+	page := browser.Open(t, "")
+	if !strings.Contains(page.Link(), "workload=chat") || page.Count(".histogram rect") < 50 {
+		t.Errorf("%s has %d bars", page.Link(), page.Count(".histogram rect"))
+	}
+	page.Click("RAG")
+	wantTPOT(t, page.Metric("tpot_ms"), page.Link())
+
+	const stored = "model=llama-3.1-8b&gpu=h100-sxm&concurrency=16"
+	follow(page, stored)
+	wantTPOT(t, page.Metric("tpot_ms"), stored)
 }

@@ -33,6 +33,9 @@ var (
 	rateShares = []float64{0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95} // of the highest rate
 )
 
+// leastGain is the rise in throughput below which more load only makes requests wait.
+const leastGain = 1.01
+
 // traceLoad raises the load until requests queue. The curve does not depend on
 // the scenario's own load, so moving that slider computes nothing more.
 func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
@@ -64,7 +67,8 @@ func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
 			if err != nil {
 				continue
 			}
-			if result.KVFull || result.SeqsFull || result.Overloaded {
+			n := len(*points)
+			if result.KVFull || result.SeqsFull || result.Overloaded || (n > 0 && result.OutputTPS < leastGain*(*points)[n-1].result.OutputTPS) {
 				return
 			}
 			*points = append(*points, loadPoint{load, result})

@@ -86,8 +86,7 @@ func commandCard(p *ui.Page) g.Node {
 		return nil // The estimate fails with the same error.
 	}
 	return form.Check(p,
-		g.If(commands.Launch != "", widget.Code("Launch", commands.Launch)),
-		g.If(commands.Benchmark != "", widget.Code("Benchmark", commands.Benchmark)),
+		g.Map(commands.Steps, func(step launch.Step) g.Node { return widget.Code(step.Title, step.Text) }),
 		g.Map(commands.Notes, widget.Note))
 }
 

@@ -80,10 +80,10 @@ func compareInputs(p *ui.Page, s plan.Sweep, problem error) g.Node {
 	by := params.Input(p, "by", problem)
 	by.Value, by.Action, by.Wide, by.HiddenLabel = s.By, widget.Do(actionCompare, ""), true, true
 	unfit := append(swept(plan.Sweep{Vary: s.Vary}), "calibration", "prices", "trace_speed")
-	choices := fieldChoices(func(f calc.Field) bool { return !slices.Contains(unfit, f.Name) })
-	return widget.Group("Compare",
-		by.Select(append([]widget.Choice{{Label: "Nothing"}}, choices...)),
-		lineInputs(p, s, problem), pinInputs(p, s), form.ProblemOf(p, "pins", problem))
+	compared := p.Memo("by", [3]any{s.Vary, s.By, by.Problem != nil}, func() g.Node {
+		return by.Select(append([]widget.Choice{{Label: "Nothing"}}, fieldChoices(func(f calc.Field) bool { return !slices.Contains(unfit, f.Name) })...))
+	})
+	return widget.Group("Compare", compared, lineInputs(p, s, problem), pinInputs(p, s), form.ProblemOf(p, "pins", problem))
 }
 
 // lineInputs chooses the values of the compared field.

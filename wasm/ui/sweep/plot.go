@@ -22,6 +22,8 @@ import (
 const (
 	// A frame must not hold the page, so a large sweep is drawn in part. Exports have it all.
 	maxDrawnLines, maxDrawnPoints = 16, 240
+	// sketchedPoints are drawn while the sweep runs, when drawing takes time from it.
+	sketchedPoints = 48
 
 	// logRatio is the span of values beyond which an axis is logarithmic.
 	logRatio = 30
@@ -57,7 +59,7 @@ func plotChooser(s plan.Sweep) g.Node {
 
 func plot(p *ui.Page, curves *plan.Curves, progress float64, done bool) g.Node {
 	if !done {
-		return g.Group{chartOf(p, curves), widget.Box("card-head", widget.Progress("Sweeping", progress))}
+		return g.Group{chartOf(p, curves, sketchedPoints), widget.Box("card-head", widget.Progress("Sweeping", progress))}
 	}
 	hint := "Click a point to open it in Estimate."
 	if slices.ContainsFunc(drawnLines(curves), func(l plan.Line) bool { return slices.ContainsFunc(l.Points, isGap) }) {
@@ -81,7 +83,7 @@ func plot(p *ui.Page, curves *plan.Curves, progress float64, done bool) g.Node {
 		_, err := p.Calculator().Predict(first.Scenario)
 		blank = form.Problem(p, cmp.Or(err, error(&calc.FieldError{Message: first.Error})))
 	}
-	return g.Group{blank, chartOf(p, curves), widget.Box("card-head", widget.Note(hint), widget.Box("row", widget.Span("note", "Download"), exports))}
+	return g.Group{blank, chartOf(p, curves, maxDrawnPoints), widget.Box("card-head", widget.Note(hint), widget.Box("row", widget.Span("note", "Download"), exports))}
 }
 
 func isMoney(curves *plan.Curves) bool { return curves.X.Unit == "$" || curves.Y.Unit == "$" }
@@ -121,7 +123,7 @@ func axisLabel(label, unit string) string {
 	return label + ", " + unit
 }
 
-func chartOf(p *ui.Page, curves *plan.Curves) chart.Chart {
+func chartOf(p *ui.Page, curves *plan.Curves, mostPoints int) chart.Chart {
 	c := chart.Chart{
 		Title: curves.Y.Label + " against " + strings.ToLower(cmp.Or(curves.X.Label, curves.Field.Label)), Tall: true,
 		X: chart.Axis{Label: axisLabel(curves.X.Label, curves.X.Unit)}, Y: chart.Axis{Label: axisLabel(curves.Y.Label, curves.Y.Unit)},
@@ -131,7 +133,7 @@ func chartOf(p *ui.Page, curves *plan.Curves) chart.Chart {
 	}
 	lines := drawnLines(curves)
 	for i, line := range lines {
-		series := seriesOf(curves, line, maxDrawnPoints/len(lines))
+		series := seriesOf(curves, line, mostPoints/len(lines))
 		series.Color = chart.Nth(i)
 		if i >= maxDrawnLines/2 { // The colours have run out.
 			series.Style = chart.Dashed

@@ -94,7 +94,10 @@ func appendWarnings(warnings []string, line plan.Line) []string {
 	return warnings
 }
 
-func table(curves *plan.Curves) g.Node {
+func table(curves *plan.Curves, done bool) g.Node {
+	if !done {
+		return widget.Disclosure("Figures", "When the sweep ends", false)
+	}
 	columns := []widget.Column{{Title: axisLabel(curves.Field.Label, curves.Field.Unit)}, {Title: "Line"}}
 	metrics := slices.DeleteFunc(calc.Metrics(), func(m calc.Metric) bool {
 		return !slices.Contains([]string{"ttft_ms", "tpot_ms", "output_tps", curves.X.Name, curves.Y.Name}, m.Name)

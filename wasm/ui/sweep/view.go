@@ -50,7 +50,10 @@ func (v *View) Render(p *ui.Page) g.Node {
 	if err == nil {
 		empty, err = withLive.Start(p.Calculator())
 	}
-	inputs := g.Group{axisInputs(p, s, v.editor.span(s), err), compareInputs(p, s, err), v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err})}
+	inputs := g.Group{
+		axisInputs(p, s, v.editor.span(s), err), compareInputs(p, s, err),
+		v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err}),
+	}
 	if v.finished = nil; err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No sweep", err))
 	}
@@ -66,7 +69,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	return widget.Workbench(inputs, form.Examples(p, examples),
 		widget.Box("card sweep-plot", plotControls(p, s, &curves), p.Later("plot", func() g.Node { return plot(p, &curves, job.Progress, job.Done) })),
 		p.Later("edges", func() g.Node { return edges(&curves) }),
-		p.Later("table", func() g.Node { return table(&curves) }))
+		p.Later("table", func() g.Node { return table(&curves, job.Done) }))
 }
 
 // read returns the sweep that the state describes, as far as it can be read.
@@ -119,7 +122,7 @@ func (v *View) export(p *ui.Page, kind string) {
 	case "json":
 		p.Export(name+".jsonl", "application/jsonl", curves.WriteJSON)
 	case "svg":
-		picture := chartOf(p, curves)
+		picture := chartOf(p, curves, maxDrawnPoints)
 		picture.Caption = strings.Join(conditions, " · ")
 		p.Download(name+".svg", "image/svg+xml", picture.SVG())
 	}

@@ -131,7 +131,7 @@ func TestALargeSweepIsDrawnInPartAndExportedWhole(t *testing.T) {
 // BenchmarkFrame times the longest that the view holds the page: rendering all of it.
 func BenchmarkFrame(b *testing.B) {
 	for name, link := range map[string]string{
-		"usual": "by=gpu&by_values=h100-sxm,b200", "most_points": "output_tokens=2&vary=input_tokens&values=1:10000:1",
+		"200_rates": "vary=rate&values=0.1:20:0.1", "usual": "by=gpu&by_values=h100-sxm,b200", "most_points": "output_tokens=2&vary=input_tokens&values=1:10000:1",
 		"most_lines": "vary=input_tokens&values=1:40:1&by=output_tokens&by_values=1:250",
 	} {
 		b.Run(name, func(b *testing.B) {
