@@ -71,7 +71,7 @@ func (m *Model) drafter(suffix string, layers []Group) *Model {
 	d := &Model{
 		Name: m.Name + suffix, Type: m.Type, Hidden: m.Hidden, Vocab: m.Vocab, ContextTokens: m.ContextTokens,
 		Weights: m.Weights, Activations: m.Activations, KVCache: m.KVCache,
-		schemes: m.schemes, outerParams: m.Hidden, sharesEmbedding: true,
+		schemes: m.schemes, widerThanFP4: m.widerThanFP4, outerParams: m.Hidden, sharesEmbedding: true,
 	}
 	d.Groups, d.layout = group(layers)
 	return d

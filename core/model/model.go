@@ -31,6 +31,7 @@ type Model struct {
 	layerInputs  int      // the table of embeddings that each layer has of its own
 	rotaryValues int      // the engine's tables of sines and cosines
 	schemes      []scheme // those of the checkpoint, the one of Weights first
+	widerThanFP4 slots    // what the family's FP4 checkpoints keep in 16 bits
 	headStorage  storage
 	config       object // the keys that were read
 	dimensions   []Dimension

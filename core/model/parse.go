@@ -83,6 +83,7 @@ func (r *reader) readModel(m *Model) {
 	m.Groups, m.layout = group(layers[:count])
 	m.prediction = append(m.prediction, layers[count:]...)
 	m.outerParams = r.normParams(m.Hidden)
+	r.readFP4Habit(m)
 	r.readExtraEmbeddings(m)
 	r.readPositions(m)
 }

@@ -194,3 +194,10 @@ func TestCheckpointFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAMixtureInFP4IsSizedAsItsPublishedCheckpoint(t *testing.T) {
+	for _, id := range []string{"DeepSeek-V3.1", "Qwen3.5-397B-A17B", "MiniMax-M2.5", "GLM-5", "Gemma-4-26B-A4B", "Qwen3-235B-A22B"} {
+		rank := func(m *Model) float64 { return m.WeightBytes(m.Stages(Parallel{DP: 64, EP: 64})[0], gpu.NVFP4) }
+		within(t, id, rank(preset(t, id)), rank(preset(t, "nvidia/"+id+"-NVFP4")), 1e-9)
+	}
+}

@@ -25,7 +25,8 @@ func (m *Model) stored(x Matrix, weights gpu.Precision, how storage) Matrix {
 	plain := unquantisedPrecision(weights)
 	held := m.schemes[max(how, firstScheme)-firstScheme]
 	switch {
-	case how == in16Bits, how == asUsual && !usualSlots.has(x.slot):
+	case how == in16Bits, how == asUsual && !usualSlots.has(x.slot),
+		(weights == gpu.NVFP4 || weights == gpu.MXFP4) && weights != m.Weights && m.widerThanFP4.has(x.slot):
 		x.Precision = plain
 	case how > firstScheme && (weights == m.Weights || held.weights.ValueBytes() > weights.ValueBytes()):
 		x.Precision = held.weights
@@ -38,6 +39,15 @@ func (m *Model) stored(x Matrix, weights gpu.Precision, how storage) Matrix {
 	}
 	x.Bytes = float64(x.In*x.Out)*perWeight + float64(x.biases)*plain.ValueBytes()
 	return x
+}
+
+// readFP4Habit reads which modules the published FP4 checkpoints of a family's
+// mixtures leave in 16 bits. It stands in where the checkpoint at hand is not one.
+func (r *reader) readFP4Habit(m *Model) {
+	if entries := texts(r.list("fp4_ignore")); entries != nil && m.Experts() != nil {
+		covered, _ := newMatcher(r.spellings(true), 0).cover(entries)
+		m.widerThanFP4 = covered[0]
+	}
 }
 
 func unquantisedPrecision(weights gpu.Precision) gpu.Precision {

@@ -21,9 +21,9 @@ func readings(cell string) (point, comma string) {
 	if isDigits(cell) {
 		return cell, cell
 	}
-	// Most other cells are text or a plain fraction, which need no allocation.
+	// Most other cells are text, a time or a plain fraction, which need no allocation.
 	whole, fraction, _ := strings.Cut(cell, ".")
-	if cell == "" || cell[0] != '-' && !isDigits(cell[:1]) {
+	if cell == "" || cell[0] != '-' && !isDigits(cell[:1]) || strings.Contains(cell, ":") {
 		return "", ""
 	} else if len(fraction) != 3 && isDigits(whole) && isDigits(fraction) {
 		return cell, ""
