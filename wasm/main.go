@@ -25,6 +25,7 @@ func main() {
 		lastID  int
 	)
 	export("call", func(args []js.Value) any { return library.Call(args[0].String(), args[1].String()) })
+	exportPacked(&library)
 	export("mount", func(args []js.Value) any {
 		lastID++
 		apps[lastID] = ui.New(host{args[0]}, options(args[1]), views.All()...)
@@ -37,6 +38,22 @@ func main() {
 		return nil
 	})
 	select {}
+}
+
+// exportPacked passes bytes through one array, which is much quicker than passing strings.
+func exportPacked(library *api.API) {
+	const size = 16 << 10
+	exchange, buffer := js.Global().Get("Uint8Array").New(size), make([]byte, size)
+	js.Global().Get("ridgepoint").Set("exchange", exchange)
+	export("predict", func(args []js.Value) any {
+		request := buffer[:args[0].Int()]
+		js.CopyBytesToGo(request, exchange)
+		reply := library.PredictPacked(buffer[:0], string(request))
+		if len(reply) > size {
+			return 0
+		}
+		return js.CopyBytesToJS(exchange, reply)
+	})
 }
 
 // export adds a function to the object that web/js/runtime.js hands over.

@@ -5,6 +5,8 @@ export function load(): Promise<Ridgepoint>;
 export interface Ridgepoint {
   /** How one deployment performs under one load. */
   predict(scenario?: Scenario): Result;
+  /** The commands that start that deployment, and those that measure it. */
+  commands(scenario?: Scenario): Commands;
   /** Predictions over the values of one field. */
   sweep(sweep?: Sweep): Curves;
   /** The cheapest set-ups that meet latency targets. */

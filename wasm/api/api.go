@@ -8,6 +8,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
@@ -79,6 +80,14 @@ func (a *API) run(method string, argument []byte) (any, error) {
 		return sweep.Run(&a.calculator)
 	case "plan":
 		return a.plan(argument)
+	case "commands":
+		var scenario calc.Scenario
+		if err := scenario.UnmarshalJSON(argument); err != nil {
+			return nil, err
+		}
+		return launch.Write(&a.calculator, scenario)
+	case "slots":
+		return slots(), nil
 	case "models":
 		return models()
 	case "gpus":

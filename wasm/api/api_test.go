@@ -17,6 +17,7 @@ func TestCall(t *testing.T) {
 		{"sweep", `{"vary": "concurrency", "values": [1, 8]}`, `"value":8,"scenario":{"concurrency":8}`},
 		{"plan", `{"gpu": "h100-sxm", "max_tpot_ms": 20}`, `"offers":[{"scenario":`},
 		{"plan", `{"max_tpot_ms": "soon"}`, `"field":"max_tpot_ms"`},
+		{"commands", `{"tp": 2}`, `--tensor-parallel-size 2`},
 		{"models", `{}`, `{"id":"llama-3.1-8b",`},
 		{"gpus", `{}`, `{"id":"h100-sxm",`},
 		{"rent", `{}`, `no method is named`},

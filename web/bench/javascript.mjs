@@ -1,6 +1,6 @@
-// Times the JavaScript API of dist/site in Node, beside inference-lab.
-import { readFileSync } from "node:fs";
-import { initSync, run_simulation as simulate } from "@doublewordai/inference-lab";
+// Times the JavaScript API of dist/site in Node, beside inference-lab. An argument picks the rows that hold it.
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { load } from "../../dist/site/ridgepoint.js";
 
 const minimumMs = 600;
@@ -23,33 +23,26 @@ function medianMs(work) {
 /** @type {(name: string, ms: number, note?: string) => void} */
 const print = (name, ms, note = "") => console.log(`${name.padEnd(52)}${ms.toFixed(2).padStart(10)} ms  ${note}`);
 
-/** @type {(users: number, outputTokens: number) => string} */
-const rivalConfig = (users, outputTokens) =>
-  JSON.stringify({
-    hardware: { name: "H100", compute_flops: 989.5e12, memory_bandwidth: 3.35e12, memory_capacity: 85e9, gpu_memory_utilization: 0.92, bytes_per_param: 2 },
-    model: { name: "Llama-3.1-8B", num_parameters: 8030261248, num_layers: 32, hidden_dim: 4096, num_heads: 32, num_kv_heads: 8, max_seq_len: 131072 },
-    scheduler: { max_num_batched_tokens: 8192, max_num_seqs: 1024, policy: "fcfs", enable_chunked_prefill: true, block_size: 16 },
-    workload: {
-      arrival_pattern: "closed_loop", arrival_rate: 1, num_concurrent_users: users, num_requests: 10 * users, seed: 1,
-      input_len_dist: { type: "fixed", value: 1024 }, output_len_dist: { type: "fixed", value: outputTokens },
-    },
-    simulation: { log_interval: 1e9 },
-  });
+const wanted = (/** @type {string} */ name) => name.includes(process.argv[2] ?? "");
 
 const loading = performance.now();
 const ridgepoint = await load();
 ridgepoint.predict({});
 print("load, and the first estimate", performance.now() - loading);
 
-initSync({ module: readFileSync(new URL("inference_lab_bg.wasm", import.meta.resolve("@doublewordai/inference-lab"))) });
 for (const [users, outputTokens] of [[32, 256], [256, 1024]]) {
-  const scenario = { concurrency: users, requests: 10 * users, input_tokens: 1024, output_tokens: outputTokens };
-  // A step budget that differs from call to call keeps Ridgepoint from reusing a compiled deployment.
-  const ours = medianMs((call) => ridgepoint.predict({ ...scenario, max_batch_tokens: 8192 + (call % 512) }));
-  const theirs = medianMs(() => simulate(rivalConfig(users, outputTokens)));
-  print(`predict: ${users} users, ${outputTokens} out`, ours, `inference-lab ${theirs.toFixed(1)} ms, ${Math.round(theirs / ours)} times as long`);
+  const name = `first calls: ${users} users, ${outputTokens} out`;
+  if (!wanted(name)) continue;
+  const script = fileURLToPath(new URL("rival.mjs", import.meta.url));
+  const { ours, theirs } = JSON.parse(execFileSync(process.execPath, [script, `${users}`, `${outputTokens}`], { encoding: "utf8" }));
+  print(name, ours, `inference-lab ${theirs.toFixed(1)} ms, ${Math.round(theirs / ours)} times as long`);
 }
 
+const pools = {
+  model: "deepseek-r1", gpu: "gb200", dp: 32, ep: 32, prefill_replicas: 5, prefill_dp: 8, prefill_ep: 8,
+  input_tokens: 8192, output_tokens: 1024, concurrency: 4096,
+};
+const agents = { workload: "agent", model: "minimax-m2.5", gpu: "h200-sxm", tp: 4, replicas: 4, turns: 30, concurrency: 200 };
 const trillion = { model: "kimi-k2", gpu: "b200", tp: 8 };
 /** @type {Record<string, () => unknown>} */
 const calls = {
@@ -58,9 +51,19 @@ const calls = {
   "predict: 1T MoE, 4,096 users": () => ridgepoint.predict({ ...trillion, concurrency: 4096, length_spread: 0.5 }),
   "predict: 1T MoE, 1M tokens": () => ridgepoint.predict({ ...trillion, gpu: "gb200", tp: 16, input_tokens: 1e6, concurrency: 8 }),
   "predict: a thrashing batch of 100,000": () => ridgepoint.predict({ batch: 1e5, input_tokens: 16, output_tokens: 20000, length_spread: 1 }),
+  "predict: 72 disaggregated GPUs, 4,096 users": () => ridgepoint.predict(pools),
+  "predict: 8 replicas": () => ridgepoint.predict({ replicas: 8, concurrency: 8 * 64 }),
+  "predict: 1,000 replicas": () => ridgepoint.predict({ replicas: 1000, concurrency: 1000 * 64 }),
+  "predict: chat, 64 users": () => ridgepoint.predict({ workload: "chat", concurrency: 64 }),
+  "predict: 200 agents of 30 turns, 4 replicas": () => ridgepoint.predict(agents),
+  "sweep: 200 rates": () => ridgepoint.sweep({ vary: "rate", values: "0.2:40:0.2" }),
   "sweep: 200 points": () => ridgepoint.sweep({ vary: "concurrency", values: "1:200:1" }),
   "plan: Qwen3-32B on up to 8 H100s": () => ridgepoint.plan({ model: "qwen3-32b", gpu_choices: ["h100-sxm"], max_gpus: 8, max_tpot_ms: 30, max_ttft_ms: 1000 }),
   "plan: Qwen3-32B on every GPU": () => ridgepoint.plan({ model: "qwen3-32b", max_tpot_ms: 30, max_ttft_ms: 1000 }),
+  "plan: the default, for 20 requests a second": () => ridgepoint.plan({ rate: 20 }),
+  "plan: DeepSeek-R1 on B200s": () => ridgepoint.plan({ model: "deepseek-r1", gpu: "b200", concurrency: 2000, max_tpot_ms: 40 }),
   "plan: 1T MoE on every GPU": () => ridgepoint.plan({ model: "kimi-k2", max_tpot_ms: 60 }),
 };
-for (const [name, call] of Object.entries(calls)) print(name, medianMs(call));
+for (const [name, call] of Object.entries(calls)) {
+  if (wanted(name)) print(name, medianMs(call));
+}

@@ -25,6 +25,11 @@ const exercise = `async function exercise(load) {
 		try { ridgepoint.predict({ [field]: value }); } catch (error) { thrown = error; }
 		check(thrown instanceof Error && thrown.field === field && thrown.message.includes(field), field + ": " + thrown);
 	}
+	for (const scenario of [{ rate: 99, offline: false }, { workload: "chat", concurrency: 8, prefill_replicas: 1, speculation: "eagle" }]) {
+		// A null keeps the call from being packed.
+		check(JSON.stringify(ridgepoint.predict(scenario)) === JSON.stringify(ridgepoint.predict({ ...scenario, tp: null })), "packed");
+	}
+	check(ridgepoint.commands({ tp: 2 }).launch.includes("vllm serve"), "commands");
 	check(ridgepoint.models().some((model) => model.id === "qwen3-32b"), "models");
 	check(ridgepoint.gpus().some((gpu) => gpu.id === "b200"), "gpus");
 	const [one, eight] = ridgepoint.sweep({ vary: "concurrency", values: [1, 8] }).lines[0].points;

@@ -3,6 +3,9 @@
 /** What the module offers. Each app is known by the number that mount returns. */
 export interface Exports {
   call(method: string, argumentJSON: string): string;
+  /** api.PredictPacked, from and into exchange. It takes and returns a length; 0 is a failure. */
+  predict(bytes: number): number;
+  exchange: Uint8Array;
   mount(host: Host, options: Options): number;
   send(app: number, event: AppEvent): Frame;
   unmount(app: number): void;

@@ -1,5 +1,6 @@
 // The library: load() for scripts, and the custom element for pages.
 import { defineElement } from "./element.js";
+import { linesOf, predictPacked } from "./packed.js";
 import { release, successor } from "./release.js";
 
 export { release };
@@ -17,25 +18,41 @@ export async function load() {
 
 /** @param {import("./runtime.js").Program} program */
 function methods(program) {
+  /**
+   * @template T
+   * @param {(go: import("./protocol.js").Exports) => T} call
+   */
+  function use(call) {
+    try {
+      return program.use(call);
+    } catch (error) {
+      void release.runtime.program().then((restarted) => (program = restarted));
+      throw error;
+    }
+  }
+
   /** @type {(method: string) => (argument?: object) => any} */
   const method =
     (name) =>
     (argument = {}) => {
       const request = JSON.stringify(argument, refuseNonFinite);
-      let reply;
-      try {
-        reply = JSON.parse(program.use((go) => go.call(name, request)));
-      } catch (error) {
-        void release.runtime.program().then((restarted) => (program = restarted));
-        throw error;
-      }
+      const reply = JSON.parse(use((go) => go.call(name, request)));
       if (!reply.failure) return reply.value;
       const { error, ...details } = reply.failure;
       throw Object.assign(new Error(error), details);
     };
 
+  const slots = method("slots")();
+
+  /** @type {(scenario?: object) => any} */
+  const predict = (scenario = {}) => {
+    const lines = linesOf(scenario);
+    return (lines !== undefined && use((go) => predictPacked(go, slots, lines))) || method("predict")(scenario);
+  };
+
   return {
-    predict: method("predict"),
+    predict,
+    commands: method("commands"),
     sweep: method("sweep"),
     plan: method("plan"),
     models: method("models"),
