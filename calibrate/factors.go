@@ -15,10 +15,10 @@ const (
 	maxGPUFactor, maxHostFactor = 4, 8
 	// How far clusters differ, as standard deviations of a factor's logarithm. A GPU
 	// that is slow at one kind of kernel is mostly slow at all, so a part is common.
-	commonSpread, gpuSpread, hostSpread = 0.18, 0.12, 0.6
+	commonSpread, gpuSpread, networkSpread, hostSpread = 0.3, 0.2, 0.4, 0.8
 	// Errors beyond outlierScale pull no harder, and each pulls with runWeight,
 	// so that it takes several runs that agree to move a factor far.
-	outlierScale, runWeight = 0.02, 0.25
+	outlierScale, runWeight = 0.06, 0.75
 	// gaussNewtonSteps reach the solution of a linear problem to a part in a thousand.
 	gaussNewtonSteps = 25
 
@@ -27,7 +27,7 @@ const (
 )
 
 // A solution is the best fit, and the linear problem about it. The parameters
-// are logarithms: one for each factor, then the part common to the GPU's.
+// are logarithms: one for each factor, then the part common to the GPU's kernels.
 type solution struct {
 	problem           robust.Problem
 	values            []float64
@@ -63,9 +63,12 @@ func (t *fitter) problem(runs []Comparison) robust.Problem {
 		p.Parameters = append(p.Parameters, robust.Parameter{Low: -reach, High: reach, Freedom: 2 * spread / reach})
 	}
 	for _, factor := range t.Calibration.Factors() {
-		if factor.Host {
+		switch {
+		case factor.Host:
 			add(maxHostFactor, hostSpread)
-		} else {
+		case factor.Value == &t.Calibration.Network:
+			add(maxGPUFactor, networkSpread)
+		default:
 			add(maxGPUFactor, gpuSpread)
 		}
 	}
@@ -91,7 +94,7 @@ func (t *fitter) calibration(values []float64, strength float64) calc.Calibratio
 	c := t.Calibration
 	for i, factor := range c.Factors() {
 		logFactor := values[i]
-		if !factor.Host {
+		if !factor.Host && factor.Value != &c.Network {
 			reach := math.Log(maxGPUFactor)
 			logFactor = min(max(logFactor+values[len(values)-1], -reach), reach)
 		}

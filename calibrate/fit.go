@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -139,40 +138,4 @@ func (t *fitter) result(s calc.Scenario, calibration string) (calc.Result, error
 func (t *fitter) predict(run Run, calibration string) Figures {
 	result, _ := t.result(run.Scenario, calibration)
 	return run.Predicted(result)
-}
-
-// checkFit refuses a calibration that leaves most runs further off than two
-// laboratories are from each other on one set-up: a third, and 3.6 times in first tokens.
-func (t *fitter) checkFit() error {
-	limits := [...]float64{TTFT: 3.6, TPOT: 1.33, E2E: 1.33, Throughput: 1.33}
-	var misses []string
-	for figure, limit := range limits {
-		if ratio := t.remainingRatio(figure); ratio > limit {
-			misses = append(misses, fmt.Sprintf("%s by %.1f times", FigureNames()[figure], ratio))
-		}
-	}
-	if len(misses) == 0 {
-		t.noteOddRuns()
-		return nil
-	}
-	t.Notes = nil
-	return fmt.Errorf("%w: even calibrated, predictions typically miss %s. Check the model, GPU, precision and parallel degrees, "+
-		"and whether there were several replicas, separate prefill or speculation", ErrBadFit, strings.Join(misses, ", "))
-}
-
-// noteOddRuns names the runs that a good fit leaves far off.
-func (t *fitter) noteOddRuns() {
-	const oddRatio, mostNamed = 1.5, 3
-	var names []string
-	for _, run := range t.Runs {
-		if math.Abs(run.LogErrors(run.After)[run.LeadingFigure()]) > math.Log(oddRatio) {
-			names = append(names, run.Name)
-		}
-	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed], fmt.Sprintf("%d more", len(names)-mostNamed))
-	}
-	if len(names) > 0 {
-		t.note("Some runs stay over %g times off, and hardly count: %s. Check how they are described.", oddRatio, strings.Join(names, ", "))
-	}
 }

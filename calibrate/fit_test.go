@@ -129,7 +129,7 @@ func TestABadFitIsRefused(t *testing.T) {
 		t.Errorf("50 times too slow: %v", err)
 	}
 	disaggregated := referenceRuns(t, "bad-fit")
-	for _, tp := range []int{1, 2, 4} {
+	for _, tp := range []int{1, 2, 4, 8} {
 		_, err := Fit(new(calc.Calculator), disaggregated.Filled(calc.Scenario{GPU: "h200-sxm", TP: tp, Engine: "sglang"}))
 		if !errors.Is(err, ErrBadFit) {
 			t.Errorf("separate prefill, taken as TP %d: %v", tp, err)

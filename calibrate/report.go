@@ -1,10 +1,7 @@
 package calibrate
 
 import (
-	"math"
-
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/internal/robust"
 )
 
 // A Comparison sets a run beside its predictions.
@@ -56,19 +53,4 @@ func (r *Run) LeadingFigure() int {
 		}
 	}
 	return TTFT
-}
-
-// remainingRatio is the median ratio between a calibrated figure and its
-// measurement, the larger to the smaller. It is 1 if no run has the figure.
-func (r Report) remainingRatio(figure int) float64 {
-	var logErrors []float64
-	for _, run := range r.Runs {
-		if run.Measured.List()[figure] > 0 {
-			logErrors = append(logErrors, math.Abs(run.LogErrors(run.After)[figure]))
-		}
-	}
-	if len(logErrors) == 0 {
-		return 1
-	}
-	return math.Exp(robust.Median(logErrors))
 }

@@ -15,7 +15,9 @@ const (
 	maxFolds = 10
 	// strengthCost is the gain, as a share of the measurement, that applying all of a
 	// fit must bring to left-out runs. Among a few runs, a smaller one is mostly chance.
-	strengthCost = 0.008
+	strengthCost = 0.012
+	// Left-out errors below repeatScatter, that between repeats of a run, hardly count.
+	repeatScatter = 0.02
 	// runScatter is how far one run typically lies from the others of its deployment.
 	runScatter = 0.04
 	// The published errors count for so many runs in the width of a range.
@@ -32,11 +34,11 @@ func (t trial) logError(figure int, strength float64) float64 {
 	return t.none[figure] + strength*(t.all[figure]-t.none[figure])
 }
 
-// loss is the mean of the fit's own loss over the run's figures.
+// loss is the weighted mean of the run's errors.
 func (t trial) loss(strength float64) float64 {
 	var sum, total float64
 	for figure, weight := range t.Weights() {
-		sum += weight * (math.Hypot(outlierScale, t.logError(figure, strength)) - outlierScale)
+		sum += weight * (math.Hypot(repeatScatter, t.logError(figure, strength)) - repeatScatter)
 		total += weight
 	}
 	return sum / total

@@ -25,7 +25,7 @@ give what a file does not say.
 
 func runCalibrate(c console, args []string) error {
 	f := newFlags("calibrate", calibrateUsage)
-	format := f.format()
+	format, measured := f.format(), f.bench()
 	out := f.String("out", "", "Save the calibration as a new `FILE`, for --calibration or the page.")
 	f.scenario("calibration")
 	paths, err := f.parse(c, args)
@@ -35,7 +35,7 @@ func runCalibrate(c console, args []string) error {
 	if len(paths) == 0 {
 		return usageErrorf("name at least one result file; see --help")
 	}
-	fit, err := calibrateTo(c, paths, f.given)
+	fit, err := calibrateTo(c, paths, f.given, measured)
 	for _, skipped := range fit.Skipped {
 		fmt.Fprintf(c.err, "Left out %s: %s\n", printable(skipped.Name), printable(skipped.Reason))
 	}
@@ -74,7 +74,7 @@ func refusal(w io.Writer, f format, fit calibrate.Report, err error) error {
 	return failure(w, f, err)
 }
 
-func calibrateTo(c console, paths []string, flags []calc.Change) (calibrate.Report, error) {
+func calibrateTo(c console, paths []string, flags []calc.Change, measured *benchFlags) (calibrate.Report, error) {
 	given, err := c.newLoader("").scenario(flags)
 	if err != nil {
 		return calibrate.Report{}, err
@@ -91,7 +91,11 @@ func calibrateTo(c console, paths []string, flags []calc.Change) (calibrate.Repo
 	if missing := all.Missing(); len(missing) > 0 {
 		return calibrate.Report{Skipped: all.Skipped}, fmt.Errorf("the files do not say what ran; give --%s%s", flagName(strings.Join(missing, " and --")), unknownModel(all))
 	}
-	return calibrate.Fit(new(calc.Calculator), all)
+	calculator, err := measured.calculator(c)
+	if err != nil {
+		return calibrate.Report{}, err
+	}
+	return calibrate.Fit(calculator, all)
 }
 
 // unknownModel quotes the first model that a file names and that is no preset.
