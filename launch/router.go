@@ -2,6 +2,8 @@ package launch
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -96,4 +98,70 @@ func (w *writer) trtllmRouter() string {
 	c.set("decode_routing", w.Routing)
 	c.set("decode_replicas", urls(engine.Decode, w.Replicas))
 	return strings.ReplaceAll(c.withFile("router.yml", true), ": \n", ":\n")
+}
+
+// routing is what a router's command says. Its lists are indexed by role.
+type routing struct {
+	policy string
+	counts [3]int
+	ports  [3][]string
+}
+
+func readRouter(v *invocation, files func(string) (node, bool)) (r routing) {
+	s := newSettings(v.program)
+	s.takeArguments(v.args, files)
+	r.policy = s.choice("routing")
+	lists := [...]string{engine.Aggregated: "replicas", engine.Prefill: "prefill_replicas", engine.Decode: "decode_replicas"}
+	if v.program == trtllmRouter {
+		for role, setting := range lists {
+			for _, address := range strings.Fields(s.values[setting]) {
+				r.list(role, address)
+			}
+		}
+		return r
+	}
+	role := -1 // whose addresses follow
+	for _, word := range v.args {
+		if name, value, _ := strings.Cut(word, "="); isFlag(name) {
+			role, word = -1, value
+			if f := s.lookUp(name); f != nil {
+				role = slices.Index(lists[:], f.Setting)
+			}
+		}
+		if role >= 0 && strings.Contains(word, "://") {
+			r.list(role, word)
+		}
+	}
+	return r
+}
+
+func (r *routing) list(role int, address string) {
+	r.counts[role]++
+	if port := address[strings.LastIndex(address, ":")+1:]; len(r.ports[role]) < mostInvocations && !slices.Contains(r.ports[role], port) {
+		r.ports[role] = append(r.ports[role], port)
+	}
+}
+
+// roleOf is that of the only pool that has a server on the port.
+func (r *routing) roleOf(port string) engine.Role {
+	switch prefills, decodes := slices.Contains(r.ports[engine.Prefill], port), slices.Contains(r.ports[engine.Decode], port); {
+	case prefills == decodes:
+		return engine.Aggregated
+	case prefills:
+		return engine.Prefill
+	default:
+		return engine.Decode
+	}
+}
+
+// apply believes the router's count of replicas, since one command may be run on many hosts.
+func (r *routing) apply(to *Reading) {
+	const from = "the router"
+	to.add("routing", r.policy, from)
+	if count := max(r.counts[engine.Aggregated], r.counts[engine.Decode]); count > to.replicas() {
+		to.add("replicas", strconv.Itoa(count), from)
+	}
+	if to.Get("prefill_replicas") != "" {
+		to.add("prefill_replicas", strconv.Itoa(r.counts[engine.Prefill]), from)
+	}
 }

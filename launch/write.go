@@ -2,7 +2,6 @@ package launch
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -92,9 +91,7 @@ func Write(c *calc.Calculator, s calc.Scenario) (Commands, error) {
 func (w *writer) routed() bool { return !w.Offline && w.Replicas+w.PrefillReplicas > 1 }
 
 func (w *writer) notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(w.Notes, note) {
-		w.Notes = append(w.Notes, note)
-	}
+	w.Notes = noted(w.Notes, fmt.Sprintf(format, args...))
 }
 
 // script joins the steps so far.

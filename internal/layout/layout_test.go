@@ -15,7 +15,7 @@ const module = "github.com/ridgepoint/ridgepoint/"
 
 // layers is in order: a package imports only from its own layer and those after it.
 var layers = []string{
-	"cmd", "web", "wasm", "wasm/ui", "describe", "plan", "launch", "trace", "calibrate", "calc", "bench",
+	"cmd", "web", "wasm", "wasm/ui", "describe", "plan", "trace", "calibrate", "launch", "calc", "bench",
 	"core/serving", "core/scheduler", "core/traffic", "core/roofline", "core/uncertainty", "core/engine", "core/mfu", "core/model", "core/gpu", "embed_data",
 }
 
