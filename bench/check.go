@@ -2,9 +2,7 @@ package bench
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,13 +14,14 @@ import (
 // A checker takes the rows of one file in turn.
 type checker struct {
 	gpu       gpu.GPU
-	report    *Report
+	report    Report
 	format    format
 	header    []string
 	mfuColumn int // -1 if there is none
 
 	kernels  map[kernelID]int // numbers them
 	seen     map[caseID]int   // the line on which each case first appears
+	beaten   int              // rows that beat the hardware
 	wrongMFU []int            // the rows whose stated MFU is not their latency's
 }
 
@@ -38,18 +37,6 @@ type (
 		size, length float64
 	}
 )
-
-func newChecker(g gpu.GPU, report *Report, header []string, lines int) (*checker, error) {
-	f, err := recognize(report.Name, header)
-	if err != nil {
-		return nil, err
-	}
-	report.Kind, report.Rows = f.kind, make([]Row, 0, lines)
-	return &checker{
-		gpu: g, report: report, format: f, header: header, mfuColumn: slices.Index(header, "mfu"),
-		kernels: map[kernelID]int{}, seen: map[caseID]int{},
-	}, nil
-}
 
 // add reads and checks a row. An error means that it could not be read.
 func (c *checker) add(line sheet.Row) error {
@@ -78,31 +65,41 @@ func (c *checker) add(line sheet.Row) error {
 	return nil
 }
 
-// checkHardware refuses a latency that no kernel could reach. Data that is still
-// in L2 can beat the memory's bandwidth honestly, but a model's never is.
-func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
+// leastUs is the time that a row's arithmetic and its bytes must take. Data that is
+// still in L2 can beat the memory's bandwidth honestly, but a model's never is.
+func (c *checker) leastUs(row *Row, limit mfu.Limit) (computeUs, memoryUs float64) {
 	const l2Speedup = 16 // more than any L2 has over its memory
-	computeUs, memoryUs, pathway := limit.ComputeUs, limit.MemoryUs, "link"
+	computeUs, memoryUs = limit.ComputeUs, limit.MemoryUs
 	if row.Op.KVDType == gpu.FP8 {
 		computeUs *= c.gpu.Peak(gpu.BF16) / c.gpu.Peak(gpu.FP8) // such attention may multiply in FP8
 	}
 	if !row.Op.Family.IsCollective() {
 		memoryUs *= max(1-c.gpu.L2MiB*(1<<20)/limit.Bytes, 1.0/l2Speedup)
-		pathway = "memory"
+	}
+	return computeUs, memoryUs
+}
+
+// checkHardware refuses a latency that no kernel could reach.
+func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
+	computeUs, memoryUs := c.leastUs(row, limit)
+	row.leastUs = max(computeUs, memoryUs)
+	pathway := "memory"
+	if row.Op.Family.IsCollective() {
+		pathway = "link"
 	}
 	switch {
 	case row.part != "" || row.Op.Family.IsCollective() && row.Unused != "":
 		// The limit is that of another amount of work.
 	case row.TimeUs < computeUs:
-		row.Unused = "beats the hardware"
+		row.Unused, c.beaten = tooFast, c.beaten+1
 		c.report.add(row.Line, Error, "%g us beats the hardware: it needs %.0f TFLOP/s, and the %s peak of %s is %g",
 			row.TimeUs, row.FLOPs/row.TimeUs/1e6, limit.Compute, c.gpu.Name, c.gpu.Peak(limit.Compute))
 	case row.TimeUs < memoryUs:
-		row.Unused = "beats the hardware"
+		row.Unused, c.beaten = tooFast, c.beaten+1
 		c.report.add(row.Line, Error, "%g us beats the hardware: it needs %.0f GB/s, and the %s of %s gives %.0f",
 			row.TimeUs, limit.Bytes/row.TimeUs/1e3, pathway, c.gpu.Name, limit.Bytes/limit.MemoryUs/1e3)
 	case row.TimeUs < limit.MemoryUs:
-		row.Unused = "ran from L2"
+		row.Unused = "ran from the L2 cache, as a model's layers do not"
 	}
 }
 
@@ -127,7 +124,6 @@ const minMFUDigits = 3
 // checkMFU compares a stated MFU with the latency's. One that was rounded to
 // zero is as good as any other.
 func (c *checker) checkMFU(row *Row, cell string) {
-	const tolerance = 0.02 // peaks are quoted to two or three digits
 	row.statesMFU = true
 	stated, err := strconv.ParseFloat(cell, 64)
 	if err != nil || !(stated >= 0) || math.IsInf(stated, 0) {
@@ -142,50 +138,38 @@ func (c *checker) checkMFU(row *Row, cell string) {
 	if stated > 1 {
 		c.report.add(row.Line, Error, "MFU %g is above 1; the latency gives %.3f", stated, row.MFU)
 	}
-	if stated > 0 && math.Abs(stated-row.MFU) > math.Pow10(-digits)/2+tolerance*row.MFU {
+	if stated > 0 && math.Abs(stated-row.MFU) > math.Pow10(-digits)/2+peakTolerance*row.MFU {
 		c.wrongMFU = append(c.wrongMFU, len(c.report.Rows))
 	}
 }
 
 // finish makes the checks that need the whole file.
-func (c *checker) finish() {
+func (c *checker) finish() Report {
 	if len(c.report.Rows)+c.report.Errors == 0 {
 		c.report.add(0, Error, "there are no rows under the header")
 	}
+	c.explain()
 	c.checkOutliers()
-	c.checkPeak()
-	slices.SortStableFunc(c.report.Findings, func(a, b Finding) int { return a.Line - b.Line })
+	c.checkParts()
+	c.report.list()
+	c.report.noteUnused()
+	return c.report
 }
 
-// checkPeak names the peak by which a wrong MFU column was divided.
-func (c *checker) checkPeak() {
-	if len(c.wrongMFU) == 0 {
-		return
-	}
-	// The largest MFU has lost the least to rounding.
-	rows := c.report.Rows
-	best := rows[c.wrongMFU[0]]
-	for _, i := range c.wrongMFU {
-		if rows[i].StatedMFU > best.StatedMFU {
-			best = rows[i]
+// checkParts leaves out a row that times one of an op's two kernels, if none times the other.
+func (c *checker) checkParts() {
+	waiting := map[mfu.Call]*Row{}
+	for i := range c.report.Rows {
+		row := &c.report.Rows[i]
+		if row.part == "" || row.Unused != "" {
+			continue
+		}
+		if other := waiting[row.Call]; other != nil && other.part != row.part {
+			other.Unused, waiting[row.Call] = "", nil
+		} else {
+			row.Unused, waiting[row.Call] = "no row times the other kernel of its case", row
 		}
 	}
-	achieved := best.FLOPs / best.TimeUs / 1e6
-	c.report.add(rows[c.wrongMFU[0]].Line, Warning, "the mfu of %d of its rows implies a peak of %s, not the %g TFLOP/s of this kernel on %s; repair recomputes it",
-		len(c.wrongMFU), namePeak(achieved/best.StatedMFU, c.gpu), math.Round(10*achieved/best.MFU)/10, c.gpu.Name)
-}
-
-// namePeak says whose peak a figure is, trying g's first.
-func namePeak(tflops float64, g gpu.GPU) string {
-	const tolerance = 0.02
-	for _, g := range append([]gpu.GPU{g}, gpu.All()...) {
-		for _, p := range []gpu.Precision{gpu.BF16, gpu.FP8, gpu.NVFP4} {
-			if math.Abs(tflops/g.Peak(p)-1) < tolerance {
-				return fmt.Sprintf("%g TFLOP/s (the %s peak of %s)", g.Peak(p), p, g.Name)
-			}
-		}
-	}
-	return fmt.Sprintf("%.0f TFLOP/s", tflops)
 }
 
 // checkOutliers finds rows that are much slower than the larger case after them.

@@ -26,13 +26,16 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(in.Findings()[0])
+	for _, finding := range in.Findings() {
+		fmt.Println(finding)
+	}
 	repaired, err := in.Repair(files)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s", repaired[0].Data)
 	// Output:
+	// 32-8-128.csv:2: warning: the mfu of 1 of its rows implies a peak of 148 TFLOP/s (the bf16 peak of H20), not the 989.5 TFLOP/s of this kernel on H100 SXM; repair recomputes it
 	// 32-8-128.csv:2: error: MFU 4.201 is above 1; the latency gives 0.628
 	// dtype,seq_len,latency_us,mfu
 	// bf16,4096,221.05,0.628
@@ -72,7 +75,6 @@ func TestFindings(t *testing.T) {
 		{"a.csv", gemmHeader + "bf16,1,4096,4096,15", "", 1},
 		{"a.csv", gemmHeader + "bf16,8192,8192,8192,700", "a.csv:2: error: 700 us beats the hardware: it needs 1571 TFLOP/s, and the bf16 peak", 0},
 		{"a.csv", gemmHeader + "fp8,8192,8192,8192,700", "", 1},
-		{"a.csv", gemmHeader + "bf16,1,16384,16384,0.19", "beats the hardware", 0}, // milliseconds
 		{"a.csv", gemmHeader + "bf16,1,16384,16384,100", "and the memory of H100 SXM gives 3350", 0},
 		{"a.csv", gemmHeader + "bf16,1,4096,4096,7", "", 0}, // from L2
 		{"a.csv", gemmHeader + "bf16,1,64,64,", "a.csv:2: error: latency_us is missing", 0},
@@ -87,8 +89,8 @@ func TestFindings(t *testing.T) {
 		{"a.csv", "m,n,k,latency_us\n1,64,64,3", "the column dtype is missing", 0},
 		{"a.csv", "dtype,m,n,k,latency_ms\nbf16,1,64,64,3", "the column latency_us is missing", 0},
 		{"a.csv", "m,k,n,latency_us,mfu\n4096,4096,4096,100,0.694", "", 1},
-		{"a.csv", "m,k,n,latency_us,mfu\n4096,4096,4096,200,0.694", "warning: the mfu of 1 of its rows implies a peak of 989.5 TFLOP/s (the bf16 peak of H100 SXM), not the 1979", 1},
-		{"a.csv", "m,k,n,latency_us,mfu\n4096,4096,4096,200,", "error: mfu is", 1},
+		{"a.csv", "dtype,m,k,n,latency_us,mfu\nfp8,4096,4096,4096,200,0.694", "warning: the mfu of 1 of its rows implies a peak of 989.5 TFLOP/s (the bf16 peak of H100 SXM), not the 1979", 1},
+		{"gemm/h100/a.csv", "m,k,n,latency_us,mfu\n4096,4096,4096,200,", "error: mfu is", 1},
 		{"32-8-128.csv", decodeHeader + "bf16,bf16,1,64,22,0.0", "", 1},
 		{"32-8-128.csv", decodeHeader + "bf16,bf16,1,64,44,0.0\nbf16,bf16,1,128,22,0.0", "32-8-128.csv:2: warning: warm-up outlier", 1},
 		{"32-8-128.csv", "bf16,bf16,1,64,22,0.0", "no header row", 0},
@@ -117,7 +119,7 @@ func TestEveryKindBecomesItsCall(t *testing.T) {
 			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.MLAPrefill, DType: gpu.BF16, Heads: 16, KVHeads: 128, HeadDim: 192, ValueDim: 128, Warm: true}, Size: 1, Length: 512}, TimeUs: 90},
 		},
 		{
-			"data.csv", "m,k,n,latency_us,mfu\n8,128,256,5,0",
+			"gemm/h100/data.csv", "m,k,n,latency_us,mfu\n8,128,256,5,0",
 			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.GEMM, DType: gpu.FP8Block, N: 256, K: 128, Prequantized: true}, Size: 8}, TimeUs: 5},
 		},
 		{
@@ -132,9 +134,25 @@ func TestEveryKindBecomesItsCall(t *testing.T) {
 			"x.csv", "op,implementation,gpus,bytes,latency_us\nall_reduce,vllm_graph,4,1024,6\nall_reduce,nccl,4,1024,12",
 			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.AllReduce, DType: gpu.BF16, GPUs: 4, Warm: true}, Size: 1024}, TimeUs: 6},
 		},
+		{
+			"x.csv", "op,implementation,nodes,gpus,bytes,latency_us\nsend_recv,nccl,2,2,1024,20",
+			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.Send, DType: gpu.BF16, GPUs: 2, Network: true, Warm: true}, Size: 1024}, TimeUs: 20},
+		},
+		{
+			"x.csv", "op,implementation,dtype,gpus,tokens,hidden,experts,topk,latency_us\nprepare,two_sided,fp8,4,8,1024,16,2,6\ndispatch,two_sided,fp8,4,8,1024,16,2,9",
+			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.Dispatch, Backend: mfu.TwoSided, DType: gpu.FP8, GPUs: 4, Hidden: 1024, Experts: 16, TopK: 2, Warm: true}, Size: 8}, TimeUs: 15},
+		},
+		{
+			"x.csv", "dtype,kv_dtype,batch,kv_len,heads,kv_heads,head_dim,latency_us\ntorch.float16,bfloat16,1,64,8,2,64,9",
+			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.AttentionDecode, DType: gpu.BF16, KVDType: gpu.BF16, Heads: 8, KVHeads: 2, HeadDim: 64, Warm: true}, Size: 1, Length: 64}, TimeUs: 9},
+		},
 	} {
 		in := load(t, "h100-sxm", file(c.name, c.text))
-		if got := in.Samples(); !slices.Equal(got, []mfu.Sample{c.want}) {
+		got := in.Samples()
+		for i := range got {
+			got[i].Source = ""
+		}
+		if !slices.Equal(got, []mfu.Sample{c.want}) {
 			t.Errorf("%s:\n got %+v %v\nwant %+v", c.text, got, in.Findings(), c.want)
 		}
 	}

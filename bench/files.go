@@ -28,8 +28,10 @@ var errTooLarge = fmt.Errorf("the files hold more than %d MiB or %d rows, which 
 // File is a benchmark file. Its name, a slash-separated path, matters: InferSim's
 // layout keeps the GPU in the folder's name and the heads in the file's.
 type File struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
+	Name string
+	Data []byte
+	// DType is the precision of a GEMM file whose columns and rows do not tell it.
+	DType string
 }
 
 // IsBenchmark reports whether a file in a folder is worth reading, by its name.
@@ -64,7 +66,7 @@ func ReadFS(fsys fs.FS, root string) ([]File, error) {
 			return errTooLarge
 		}
 		data, err := fs.ReadFile(fsys, name)
-		files = append(files, File{name, data})
+		files = append(files, File{Name: name, Data: data})
 		return err
 	})
 	return files, err

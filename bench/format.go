@@ -21,13 +21,11 @@ type format struct {
 	base     Record // what the file's name and origin say of every row
 }
 
-// Kinds of file that the collector writes and no table follows.
 const (
-	elementwise = "elementwise"
-	bandwidth   = "bandwidth"
+	allToAll = "all_to_all"
+	// unheld is the kind of the collector's files that no table follows.
+	unheld = "other"
 )
-
-const allToAll = "all_to_all"
 
 // schema lists the kinds of file. The first whose mark is a column applies.
 var schema = []struct{ kind, mark, required string }{
@@ -35,8 +33,9 @@ var schema = []struct{ kind, mark, required string }{
 	{"moe", "inter", "dtype tokens hidden inter experts topk"},
 	{allToAll, "topk", "op implementation gpus tokens hidden topk"},
 	{"collectives", "gpus", "op implementation gpus bytes"},
-	{elementwise, "hidden", "kernel tokens hidden"},
-	{bandwidth, "bytes", "bytes"},
+	{unheld, "hidden", "kernel tokens hidden"},
+	{unheld, "vocab", "kernel batch vocab"},
+	{unheld, "bytes", "bytes"},
 	{"attention_decode", "kv_len", "batch kv_len heads kv_heads head_dim"},
 	{"attention_prefill", "seq_len", "batch seq_len heads kv_heads head_dim"},
 	{"gemm", "m", "dtype m n k"},
@@ -53,10 +52,20 @@ var recordFields = func() map[string]int {
 	return fields
 }()
 
-var knownColumns = slices.Concat([]string{"latency_us", "m", "n", "k", "batch", "heads", "mfu"}, slices.Sorted(maps.Keys(recordFields)))
+var columns = func() sheet.Columns {
+	c := sheet.Columns{Known: []string{"latency_us", "m", "n", "k", "batch", "heads", "mfu"}}
+	for _, name := range slices.Sorted(maps.Keys(recordFields)) {
+		if c.Known = append(c.Known, name); reflect.TypeFor[Record]().Field(recordFields[name]).Type.Kind() == reflect.Int {
+			c.Whole = append(c.Whole, name)
+		}
+	}
+	return c
+}()
 
-// recognize tells a file's format by its columns.
-func recognize(name string, header []string) (format, error) {
+var errNoDType = errors.New("a GEMM file has no dtype")
+
+// recognize tells a file's format by its columns. A GEMM file that has no dtype needs one.
+func recognize(name string, header []string, dtype string) (format, error) {
 	has := func(column string) bool { return slices.Contains(header, column) }
 	i := slices.IndexFunc(schema, func(s struct{ kind, mark, required string }) bool { return has(s.mark) })
 	if i < 0 {
@@ -65,8 +74,14 @@ func recognize(name string, header []string) (format, error) {
 	f := format{kind: schema[i].kind, required: strings.Fields(schema[i].required + " latency_us")}
 	phase, isAttention := strings.CutPrefix(f.kind, "attention_")
 	switch {
-	case f.kind == "gemm" && !has("dtype") && has("mfu"):
-		f.required, f.base = f.required[1:], Record{DType: "fp8_block", Source: "infersim"}
+	case f.kind == "gemm" && !has("dtype"):
+		if dtype == "" {
+			return format{}, errNoDType
+		}
+		f.required, f.base.DType = f.required[1:], dtype
+		if dtype == inferSimDType && has("mfu") {
+			f.base.Source = "infersim"
+		}
 	case f.kind == allToAll && !has("gpus"):
 		f.kind, f.required = schema[i-1].kind, strings.Fields(schema[i-1].required+" latency_us")
 	case isAttention && !has("heads") && !has("batch"):

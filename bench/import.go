@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -12,57 +13,6 @@ import (
 // Progress is told the share of a job that is done, every few milliseconds. A
 // page can repaint in it. An error from it stops the job. It may be nil.
 type Progress func(done float64) error
-
-// Severity says how much a finding matters.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"   // the file cannot be right
-	Warning Severity = "warning" // it is suspect
-)
-
-// Finding is a fault in a file.
-type Finding struct {
-	File     string   `json:"file" csv:"file"`
-	Line     int      `json:"line" csv:"line"` // 0 for the whole file
-	Severity Severity `json:"severity" csv:"severity"`
-	Message  string   `json:"message" csv:"message"`
-}
-
-// String writes the finding as a compiler would.
-func (f Finding) String() string {
-	if f.Line == 0 {
-		return fmt.Sprintf("%s: %s: %s", f.File, f.Severity, f.Message)
-	}
-	return fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Severity, f.Message)
-}
-
-// maxFindings bounds the findings of each severity that are listed for one file. All are counted.
-const maxFindings = 100
-
-// Report is what was found in one file.
-type Report struct {
-	Name string `json:"file"`
-	Kind string `json:"kind"` // such as "gemm"; empty if the file could not be read
-	// Rows holds the rows that could be read, used or not.
-	Rows     []Row     `json:"-"`
-	Findings []Finding `json:"findings"`
-	Errors   int       `json:"errors"`
-	Warnings int       `json:"warnings"`
-
-	mfuDigits int // the decimals of its mfu column
-}
-
-func (r *Report) add(line int, severity Severity, format string, args ...any) {
-	count := &r.Warnings
-	if severity == Error {
-		count = &r.Errors
-	}
-	if *count++; *count <= maxFindings {
-		r.Findings = append(r.Findings, Finding{r.Name, line, severity, fmt.Sprintf(format, args...)})
-	}
-}
 
 // Import is the checked content of one GPU's benchmark files.
 type Import struct {
@@ -102,7 +52,9 @@ func Load(g gpu.GPU, files []File, progress Progress) (*Import, error) {
 		in.Reports, before = append(in.Reports, report), before+size
 	}
 	if foreign != "" {
-		in.Reports[0].add(0, Warning, "%v", in.checkOwner())
+		first := &in.Reports[0]
+		first.Warnings++
+		first.Findings = slices.Insert(first.Findings, 0, Finding{first.Name, 0, Warning, in.checkOwner().Error(), 1, true})
 	}
 	return in, nil
 }
@@ -116,36 +68,56 @@ func (in *Import) checkOwner() error {
 
 // read parses and checks one file. The error is progress's.
 func read(g gpu.GPU, file File, progress Progress) (Report, error) {
-	const rowsPerProgress = 1000
-	report := Report{Name: file.Name, mfuDigits: minMFUDigits}
 	if unreadInferSim(file.Name) {
+		report := Report{Name: file.Name}
 		report.add(0, Warning, "skipped: only InferSim's gemm, mha and mla files are read")
+		report.list()
 		return report, nil
 	}
-	var c *checker
-	all := pieces(file.Data)
-	for n, p := range all {
-		table, err := p.read()
-		if err == nil && c == nil {
-			c, err = newChecker(g, &report, table.Header, bytes.Count(file.Data, []byte("\n")))
-		}
-		if err != nil {
-			report.add(0, Error, "%v", err)
-			return report, nil
-		}
-		for i, row := range table.Rows {
-			if i%rowsPerProgress == 0 {
-				if err := progress((float64(n) + float64(i)/float64(len(table.Rows))) / float64(len(all))); err != nil {
-					return Report{}, err
-				}
-			}
-			if err := c.add(row); err != nil {
-				report.add(row.Line, Error, "%v", err)
-			}
-		}
+	c, err := check(g, file, "", progress)
+	if errors.Is(err, errNoDType) {
+		return readUntyped(g, file, progress)
 	}
-	c.finish()
-	return report, nil
+	if err != nil {
+		return Report{}, err
+	}
+	return c.finish(), nil
+}
+
+// check reads the rows of a file. A GEMM's are of that dtype if they state none.
+// The error is progress's, or errNoDType.
+func check(g gpu.GPU, file File, dtype string, progress Progress) (*checker, error) {
+	const rowsPerProgress = 500
+	c := &checker{gpu: g, report: Report{Name: file.Name, mfuDigits: minMFUDigits}, kernels: map[kernelID]int{}, seen: map[caseID]int{}}
+	table, err := columns.Open(bytes.NewReader(file.Data))
+	if err == nil {
+		c.header, c.mfuColumn = table.Header, slices.Index(table.Header, "mfu")
+		c.format, err = recognize(file.Name, c.header, dtype)
+	}
+	if errors.Is(err, errNoDType) {
+		return nil, err
+	}
+	if err != nil {
+		c.report.add(0, Error, "%v", err)
+		return c, nil
+	}
+	lines, n := max(bytes.Count(file.Data, []byte("\n")), bytes.Count(file.Data, []byte("\r")))+1, 0
+	c.report.Kind, c.report.Rows = c.format.kind, make([]Row, 0, lines)
+	for row := range table.Rows() {
+		if n%rowsPerProgress == 0 {
+			if err := progress(float64(n) / float64(lines)); err != nil {
+				return nil, err
+			}
+		}
+		if err := c.add(row); err != nil {
+			c.report.addUnreadable(row.Line, err)
+		}
+		n++
+	}
+	if err := table.Err(); err != nil {
+		c.report.add(0, Error, "%v", err)
+	}
+	return c, nil
 }
 
 // Summary counts what an import holds.
@@ -188,11 +160,17 @@ func (in *Import) Summary() Summary {
 	return s
 }
 
-// Findings lists the findings of every file.
+// Findings lists the findings of every file, the causes first.
 func (in *Import) Findings() []Finding {
 	findings := []Finding{}
-	for _, report := range in.Reports {
-		findings = append(findings, report.Findings...)
+	for _, causes := range []bool{true, false} {
+		for _, report := range in.Reports {
+			for _, finding := range report.Findings {
+				if finding.Cause == causes {
+					findings = append(findings, finding)
+				}
+			}
+		}
 	}
 	return findings
 }
@@ -218,6 +196,11 @@ func (in *Import) Tables(progress Progress) (*mfu.Tables, error) {
 	}
 	if findings := in.Findings(); len(findings) > 0 {
 		return nil, fmt.Errorf("no row can be used: %s", findings[0])
+	}
+	for _, report := range in.Reports {
+		if len(report.Notes) > 0 {
+			return nil, fmt.Errorf("no row can be used: %s: %s", report.Name, report.Notes[len(report.Notes)-1])
+		}
 	}
 	return nil, errors.New("no row times a kernel that the tables hold")
 }

@@ -77,6 +77,7 @@ type Row struct {
 	// file's own figure, if it has that column, and negative if it is unreadable.
 	FLOPs, MFU, StatedMFU float64
 
+	leastUs   float64 // that the hardware allows
 	statesMFU bool
 	eager     bool   // timed call by call from Python, not inside a CUDA graph
 	part      string // which of its op's kernels was timed, if not all of them
@@ -85,12 +86,12 @@ type Row struct {
 // Row interprets the record as a line of a kind of file, such as "gemm" or "collectives".
 func (r Record) Row(kind string) (Row, error) {
 	row := Row{Unused: r.unused(kind)}
-	row.TimeUs = r.LatencyUs
-	if kind == elementwise || kind == bandwidth {
+	row.TimeUs, row.Source = r.LatencyUs, r.Source
+	if kind == unheld {
 		return row, nil
 	}
 	shape := mfu.Shape{
-		Family: mfu.Family(kind), DType: r.DType, KVDType: strings.Replace(r.KVDType, "fp16", "bf16", 1), M: r.M, N: r.N, K: r.K,
+		Family: mfu.Family(kind), DType: r.DType, KVDType: r.KVDType, M: r.M, N: r.N, K: r.K,
 		Batch: r.Batch, Length: cmp.Or(r.KVLen, r.SeqLen), Heads: r.Heads, KVHeads: r.KVHeads, HeadDim: r.HeadDim, Window: r.Window,
 		Tokens: r.Tokens, Hidden: r.Hidden, Inter: r.Inter / cmp.Or(r.TP, 1), Experts: r.Experts, TopK: r.TopK, EP: r.EP,
 		GPUs: r.GPUs, Bytes: r.Bytes,
@@ -156,10 +157,10 @@ func (r Record) ungated() bool {
 
 func (r Record) unused(kind string) string {
 	switch {
-	case kind == elementwise || kind == bandwidth:
+	case kind == unheld:
 		return "no table holds this kind of kernel"
 	case r.Flag != "":
-		return "flagged " + r.Flag
+		return fmt.Sprintf("flagged %.40s", r.Flag)
 	case r.Scope == "module":
 		return "times the projections too"
 	case r.Distribution != "" && r.Distribution != "balanced" && r.Distribution != "power_law_1.01":

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (in *Import) Repair(files []File) ([]Repaired, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", report.Name, err)
 		}
-		repaired = append(repaired, Repaired{File{report.Name, data}, len(cells)})
+		repaired = append(repaired, Repaired{File{report.Name, data, files[i].DType}, len(cells)})
 	}
 	return repaired, nil
 }
@@ -48,12 +49,13 @@ func (in *Import) Repair(files []File) ([]Repaired, error) {
 // Repairs counts the cells that [Import.Repair] would change in the file.
 func (r *Report) Repairs() int { return len(r.wrongCells()) }
 
-// wrongCells gives the right MFU for each line whose own is off by more than rounding.
+// wrongCells gives the right MFU for each line whose own is off by more than
+// rounding. A latency that cannot be right gives none.
 func (r *Report) wrongCells() map[int]string {
 	const latencyRounding = 1e-3
 	cells := map[int]string{}
 	for _, row := range r.Rows {
-		if row.statesMFU && (row.StatedMFU < 0 || math.Abs(row.StatedMFU-row.MFU) > math.Pow10(-r.mfuDigits)/2+latencyRounding*row.MFU) {
+		if row.statesMFU && row.believed() && (row.StatedMFU < 0 || math.Abs(row.StatedMFU-row.MFU) > math.Pow10(-r.mfuDigits)/2+latencyRounding*row.MFU) {
 			cells[row.Line] = strconv.FormatFloat(row.MFU, 'f', r.mfuDigits, 64)
 		}
 	}
@@ -65,7 +67,7 @@ func replaceMFU(data []byte, cells map[int]string) ([]byte, error) {
 	codec := encoding.Nop
 	switch {
 	case isPacked(data):
-		return nil, errors.New("unpack the file to repair it")
+		return replacePackedMFU(data, cells)
 	case bytes.HasPrefix(data, []byte("\xff\xfe")):
 		codec = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
@@ -82,6 +84,27 @@ func replaceMFU(data []byte, cells map[int]string) ([]byte, error) {
 		}
 	}
 	return nil, errors.New("cannot find the mfu cells in the text")
+}
+
+// replacePackedMFU edits a gzipped file, and keeps its header.
+func replacePackedMFU(data []byte, cells map[int]string) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(io.LimitReader(reader, MaxBytes))
+	if err == nil {
+		text, err = replaceMFU(text, cells)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	writer.Header = reader.Header
+	_, err = writer.Write(text)
+	err = errors.Join(err, writer.Close())
+	return packed.Bytes(), err
 }
 
 // replaceColumn splices cells into the mfu column, and counts them.

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,8 @@ const (
 	storedVersion = 1
 	// maxStoredBytes, in base64, is most of what a browser lets a site keep.
 	maxStoredBytes = 3 << 20
+	// chunkBytes is about as much as a browser packs between two frames.
+	chunkBytes = 32 << 10
 )
 
 // Stored is an import as a page keeps it between visits. It holds the files and
@@ -24,9 +27,16 @@ type Stored struct {
 
 // storedJSON is the lasting form. Each file's data is gzipped.
 type storedJSON struct {
-	Version int    `json:"version"`
-	GPU     string `json:"gpu"`
-	Files   []File `json:"files"`
+	Version int          `json:"version"`
+	GPU     string       `json:"gpu"`
+	Files   []storedFile `json:"files"`
+}
+
+type storedFile struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+	// DType is absent in what release 0.1.0 stored, which took every such file for InferSim's.
+	DType *string `json:"dtype"`
 }
 
 // Encode writes the import as text that every later release reads.
@@ -37,7 +47,7 @@ func (s Stored) Encode(progress Progress) (string, error) {
 	for i, file := range s.Files {
 		start := packed.Len()
 		writer.Reset(&packed)
-		for chunk := range slices.Chunk(file.Data, pieceBytes) {
+		for chunk := range slices.Chunk(file.Data, chunkBytes) {
 			_, _ = writer.Write(chunk) // A bytes.Buffer accepts every write.
 			if packed.Len() > maxStoredBytes {
 				return "", fmt.Errorf("the files pack to more than the %d MiB that can be kept", maxStoredBytes>>20)
@@ -50,7 +60,7 @@ func (s Stored) Encode(progress Progress) (string, error) {
 			}
 		}
 		_ = writer.Close()
-		stored.Files = append(stored.Files, File{file.Name, packed.Bytes()[start:]})
+		stored.Files = append(stored.Files, storedFile{file.Name, packed.Bytes()[start:], &file.DType})
 	}
 	text, err := json.Marshal(stored)
 	return string(text), err
@@ -66,6 +76,10 @@ func DecodeStored(text string) (Stored, error) {
 	case err != nil || stored.Version < 1 || stored.GPU == "":
 		return Stored{}, errors.New("it is damaged")
 	}
-	files, err := unpack(stored.Files)
+	files := make([]File, len(stored.Files))
+	for i, file := range stored.Files {
+		files[i] = File{file.Name, file.Data, *cmp.Or(file.DType, new(inferSimDType))}
+	}
+	files, err = unpack(files)
 	return Stored{stored.GPU, files}, err
 }

@@ -14,8 +14,8 @@ const storedV1 = `{"version":1,"gpu":"h100-sxm","files":[
 {"name":"mha/prefill/h100/32-8-128.csv","data":"H4sIAAAAAAACA3u/e39xamF8TmqedU5iSWpecmV8aTEvl4mBpZm1kZGhjoEpLxcAcCARxSQAAAA="}]}`
 
 var storedExample = Stored{GPU: "h100-sxm", Files: []File{
-	{"gemm.csv", []byte("dtype,m,n,k,latency_us\nbf16,1,6144,4096,21.3\n")},
-	{"mha/prefill/h100/32-8-128.csv", []byte("\xef\xbb\xbfseq_len;latency_us\r\n4096;221,05\r\n")},
+	{"gemm.csv", []byte("dtype,m,n,k,latency_us\nbf16,1,6144,4096,21.3\n"), "fp8_block"},
+	{"mha/prefill/h100/32-8-128.csv", []byte("\xef\xbb\xbfseq_len;latency_us\r\n4096;221,05\r\n"), "fp8_block"},
 }}
 
 func TestAStoredImportComesBack(t *testing.T) {
@@ -31,6 +31,13 @@ func TestAStoredImportComesBack(t *testing.T) {
 	}
 }
 
+func TestAFileWithoutADTypeIsNotGivenOne(t *testing.T) {
+	text, _ := Stored{"h20", []File{{Name: "f.csv"}}}.Encode(nil)
+	if got, err := DecodeStored(text); err != nil || got.Files[0].DType != "" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestStoredFailures(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version":2,"files":7}`: "newer", `{}`: "damaged", storedV1[:len(storedV1)/2]: "damaged",
@@ -41,7 +48,7 @@ func TestStoredFailures(t *testing.T) {
 	}
 	noise := make([]byte, 2*maxStoredBytes)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	if _, err := (Stored{"h20", []File{{"f.csv", noise}}}).Encode(nil); err == nil || !strings.Contains(err.Error(), "3 MiB") {
+	if _, err := (Stored{"h20", []File{{"f.csv", noise, ""}}}).Encode(nil); err == nil || !strings.Contains(err.Error(), "3 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

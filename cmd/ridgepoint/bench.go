@@ -29,6 +29,7 @@ func runBench(c console, args []string) error {
 	f := newFlags("bench", benchUsage)
 	format := f.format()
 	name := f.String("gpu", "", "The `GPU` that was measured: its id, or its datasheet as JSON or a file. There is no default.")
+	dtype := f.String("dtype", "", "The `PRECISION` of GEMM files that have no dtype column, where their rows do not tell it.")
 	operands, err := f.parse(c, args)
 	actions := []string{"check", "repair"}
 	switch {
@@ -50,11 +51,11 @@ func runBench(c console, args []string) error {
 		if *format != tableFormat {
 			notes = c.err
 		}
-		if err := repairBench(notes, g, operands[1:]); err != nil {
+		if err := repairBench(notes, g, *dtype, operands[1:]); err != nil {
 			return err
 		}
 	}
-	_, in, err := loadBench(g, operands[1:]...)
+	_, in, err := loadBench(g, *dtype, operands[1:]...)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func runBench(c console, args []string) error {
 }
 
 // loadBench reads and checks the benchmark files at some paths.
-func loadBench(g gpu.GPU, paths ...string) ([]bench.File, *bench.Import, error) {
+func loadBench(g gpu.GPU, dtype string, paths ...string) ([]bench.File, *bench.Import, error) {
 	var files []bench.File
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -79,6 +80,7 @@ func loadBench(g gpu.GPU, paths ...string) ([]bench.File, *bench.Import, error) 
 			return nil, nil, fmt.Errorf("%s: %w", path, err)
 		}
 		for _, file := range found {
+			file.DType = strings.ToLower(dtype)
 			if file.Name = filepath.ToSlash(filepath.Join(folder, file.Name)); !seen[file.Name] {
 				files, seen[file.Name] = append(files, file), true
 			}
@@ -101,8 +103,10 @@ func printFindings(w io.Writer, f format, in *bench.Import) (err error) {
 		for _, finding := range findings {
 			fmt.Fprintln(w, finding)
 		}
-		if unlisted := summary.Errors + summary.Warnings - len(findings); unlisted > 0 {
-			fmt.Fprintf(w, "... and %d more\n", unlisted)
+		for _, report := range in.Reports {
+			for _, note := range report.Notes {
+				fmt.Fprintf(w, "%s: note: %s\n", report.Name, note)
+			}
 		}
 		fmt.Fprintf(w, "%s: %s\n", in.GPU.Name, summary)
 	}
@@ -112,8 +116,9 @@ func printFindings(w io.Writer, f format, in *bench.Import) (err error) {
 	return err
 }
 
-func repairBench(w io.Writer, g gpu.GPU, paths []string) error {
-	files, in, err := loadBench(g, paths...)
+// repairBench prints only once it is done, since a closed pipe ends the program.
+func repairBench(w io.Writer, g gpu.GPU, dtype string, paths []string) error {
+	files, in, err := loadBench(g, dtype, paths...)
 	if err != nil {
 		return err
 	}
@@ -121,44 +126,68 @@ func repairBench(w io.Writer, g gpu.GPU, paths []string) error {
 	if err != nil {
 		return err
 	}
+	replacements, err := replaceAll(repaired)
+	if err != nil {
+		return fmt.Errorf("no file was changed: %w", err)
+	}
 	if len(repaired) == 0 {
 		fmt.Fprintln(w, "No MFU needs repair.")
 	}
-	for _, file := range repaired {
-		backup, err := replaceKeepingBackup(filepath.FromSlash(file.Name), file.Data)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(w, "%s: repaired the mfu of %d of its rows; the old file is %s\n", file.Name, file.Cells, backup)
+	for i, file := range repaired {
+		fmt.Fprintf(w, "%s: repaired the mfu of %d of its rows; the old file is %s\n", file.Name, file.Cells, replacements[i].backup)
 	}
 	return nil
 }
 
-// replaceKeepingBackup copies a file to the first free name of path.bak,
-// path.bak.2 and so on, and then replaces it in one step.
-func replaceKeepingBackup(path string, data []byte) (backup string, err error) {
-	if path, err = filepath.EvalSymlinks(path); err != nil {
-		return "", err
+// A replacement has a file's old and new content lying beside it.
+type replacement struct{ path, backup, temporary string }
+
+// replaceAll replaces every file or none. It keeps each old one under the first
+// free name of path.bak, path.bak.2 and so on.
+func replaceAll(files []bench.Repaired) (all []replacement, err error) {
+	all, replaced := make([]replacement, len(files)), 0
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = all[i].prepare(filepath.FromSlash(files[i].Name), files[i].Data)
 	}
-	info, err := os.Stat(path)
+	for replaced < len(all) && err == nil {
+		if err = os.Rename(all[replaced].temporary, all[replaced].path); err == nil {
+			replaced++
+		}
+	}
+	if err == nil {
+		return all, nil
+	}
+	for i, r := range all {
+		if i < replaced {
+			err = errors.Join(err, os.Rename(r.backup, r.path))
+			continue
+		}
+		for _, name := range []string{r.backup, r.temporary} {
+			if name != "" {
+				err = errors.Join(err, os.Remove(name))
+			}
+		}
+	}
+	return nil, err
+}
+
+func (r *replacement) prepare(path string, data []byte) (err error) {
+	if r.path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	info, err := os.Stat(r.path)
 	if err != nil {
-		return "", err
+		return err
 	}
-	old, err := os.ReadFile(path)
+	old, err := os.ReadFile(r.path)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if backup, err = writeNew(path+".bak", old, info.Mode()); err != nil {
-		return "", err
+	if r.backup, err = writeNew(r.path+".bak", old, info.Mode()); err != nil {
+		return err
 	}
-	temporary, err := writeNew(path+".tmp", data, info.Mode())
-	if err != nil {
-		return "", err
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return "", errors.Join(err, os.Remove(temporary))
-	}
-	return backup, nil
+	r.temporary, err = writeNew(r.path+".tmp", data, info.Mode())
+	return err
 }
 
 // writeNew writes a file that did not exist, numbering its name if need be.

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 )
 
 const wrongPeak = "dtype,seq_len,latency_us,mfu\nbf16,4096,221.05,4.201\n"
@@ -58,5 +61,51 @@ func TestBenchRepairNeverOverwritesABackup(t *testing.T) {
 		if got, err := os.ReadFile(name); err != nil || string(got) != text {
 			t.Errorf("%s holds %q (%v), want %q", name, got, err, text)
 		}
+	}
+}
+
+// A reader that has gone, as after `| head -1`, ends the program at its next write.
+type endingWriter func()
+
+func (w endingWriter) Write([]byte) (int, error) {
+	w()
+	return 0, io.ErrClosedPipe
+}
+
+func TestBenchRepairIsDoneBeforeItPrints(t *testing.T) {
+	second := filepath.Join(filepath.Dir(prefillFile(t)), "32-4-128.csv")
+	writeFile(t, second, wrongPeak)
+	h100, _ := gpu.Lookup("h100-sxm")
+	writes := 0
+	err := repairBench(endingWriter(func() {
+		writes++
+		if _, in, err := loadBench(h100, "", "bench_data"); err != nil || in.Summary().Errors > 0 {
+			t.Errorf("at write %d the files are not all repaired: %v", writes, err)
+		}
+	}), h100, "", []string{"bench_data"})
+	if err != nil || writes == 0 {
+		t.Errorf("%d writes, %v", writes, err)
+	}
+}
+
+func TestAFailedRepairChangesNothing(t *testing.T) {
+	path := prefillFile(t)
+	// No backup can have so long a name.
+	writeFile(t, filepath.Join(filepath.Dir(path), "32-8-128"+strings.Repeat("x", 242)+".csv"), wrongPeak)
+	got := execute("bench repair --gpu h100-sxm bench_data", "")
+	names, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*"))
+	if text, _ := os.ReadFile(path); got.status != exitFailed || !strings.Contains(got.err, "no file was changed") || string(text) != wrongPeak || len(names) != 2 {
+		t.Errorf("got %+v, and the folder holds %v", got, names)
+	}
+}
+
+func TestBenchTakesADType(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "gemm.csv", "m,n,k,latency_us\n1,4096,4096,30\n")
+	if got := execute("bench check --gpu h100 gemm.csv", ""); got.status != exitFailed || !strings.Contains(got.out, "--dtype") {
+		t.Errorf("got %+v", got)
+	}
+	if out := succeed(t, "bench check --gpu h100 --dtype bfloat16 gemm.csv", ""); !strings.Contains(out, "(1 used)") {
+		t.Errorf("got %q", out)
 	}
 }

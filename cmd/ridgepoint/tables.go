@@ -39,7 +39,7 @@ func (b *benchFlags) calculator(c console, inputs ...entrySeq) (*calc.Calculator
 	if err != nil {
 		return nil, err
 	}
-	_, in, err := loadBench(measured, b.paths...)
+	_, in, err := loadBench(measured, "", b.paths...)
 	if err != nil {
 		return nil, err
 	}

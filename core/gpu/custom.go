@@ -8,7 +8,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -34,6 +37,18 @@ func Custom(object []byte) (GPU, error) {
 			return GPU{}, suggest.Unknown("GPU figure", key, keys)
 		}
 	}
+	for _, f := range g.figures() {
+		var text string
+		if json.Unmarshal(values[f.key], &text) != nil {
+			continue
+		}
+		number, err := typedNumber(text)
+		if err != nil {
+			return GPU{}, fmt.Errorf("custom GPU: %s is not a number: %.40q", f.key, text)
+		}
+		values[f.key] = strconv.AppendFloat(nil, number, 'f', -1, 64)
+	}
+	object, _ = json.Marshal(values) // Its members are JSON already.
 	if err := json.Unmarshal(object, &g); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			return GPU{}, fmt.Errorf("custom GPU: %s cannot be a %s", wrong.Field, wrong.Value)
@@ -41,6 +56,21 @@ func Custom(object []byte) (GPU, error) {
 		return GPU{}, fmt.Errorf("custom GPU: %w", err)
 	}
 	return g.Complete()
+}
+
+// typedNumber reads a figure that was given as text; an empty one is left out.
+// No datasheet has three decimals, so a comma before three digits parts thousands.
+func typedNumber(text string) (float64, error) {
+	text = cmp.Or(strings.TrimSpace(text), "0")
+	plain, grouped := digits.Ungrouped(text)
+	if !grouped {
+		plain = strings.Replace(text, ",", ".", 1)
+	}
+	number, err := strconv.ParseFloat(plain, 64)
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, strconv.ErrRange
+	}
+	return number, err
 }
 
 // Complete validates a user's datasheet and fills what it leaves out. Only the

@@ -110,6 +110,15 @@ func TestCustomBorrowsFromTheNearest(t *testing.T) {
 	}
 }
 
+func TestCustomReadsFiguresAsTyped(t *testing.T) {
+	for text, want := range map[string]float64{"1792 ": 1792, ".5": 0.5, "1,792": 1792, "2,5": 2.5, "0,125": 0.125, "+3": 3, "1e3": 1000, " ": 40} {
+		g, err := gpu.Custom(fmt.Appendf(nil, `{"bf16_tflops":300,"bandwidth_gbps":2000,"memory_gib":24,"l2_mib":%q}`, text))
+		if err != nil || g.L2MiB != want {
+			t.Errorf("%q: got %g, %v; want %g", text, g.L2MiB, err, want)
+		}
+	}
+}
+
 func TestCustomRefuses(t *testing.T) {
 	const valid = `"bf16_tflops":100,"bandwidth_gbps":1000,"memory_gib":24`
 	for object, want := range map[string]string{
@@ -117,7 +126,10 @@ func TestCustomRefuses(t *testing.T) {
 		`{"bf16_tflops":100,"memory_gib":24}`: "bandwidth_gbps is required",
 		`{` + valid + `,"bandwith_gbps":1}`:   `did you mean "bandwidth_gbps"`,
 		`{` + valid + `,"fp8_tflops":-1}`:     "fp8_tflops is -1",
-		`{` + valid + `,"sms":"many"}`:        "sms cannot be a string",
+		`{` + valid + `,"sms":"many"}`:        "custom GPU: sms is not a number",
+		`{` + valid + `,"sms":"NaN"}`:         "custom GPU: sms is not a number",
+		`{` + valid + `,"sms":"1.5"}`:         "custom GPU: sms cannot be a number 1.5",
+		`{` + valid + `,"vendor":"intel"}`:    "unknown vendor",
 		`{` + valid + `,"link":"usb"}`:        "unknown link",
 		`{` + valid + `,"like":"tpu"}`:        "unknown GPU",
 	} {

@@ -17,6 +17,7 @@ type model struct {
 	corrections []correction
 	donor       gpu.GPU // the GPU to which the formula was fitted
 	origin      Origin
+	tables      []*Table // the built-in ones behind it
 }
 
 var measuredGPUs = sync.OnceValue(func() []gpu.GPU {
@@ -31,15 +32,15 @@ func (t *Tables) model(op Op) (model, error) {
 	if table == nil {
 		return model{}, fmt.Errorf("no table stands in for %s in %s", op.Family, op.variant())
 	}
-	m := model{formula: table.formula, corrections: table.corrections(), donor: donor, origin: Datasheet}
+	m := model{formula: table.formula, corrections: table.content().corrections, donor: donor, origin: Datasheet, tables: []*Table{table}}
 	own := find(library, TableID{t.gpu.Like, op.Family, op.variant()})
 	if own != nil && own != table {
-		m.corrections = slices.Concat(m.corrections, own.corrections())
+		m.corrections, m.tables = slices.Concat(m.corrections, own.content().corrections), append(m.tables, own)
 	}
 	imported := find(t.imported, TableID{t.gpu.ID, op.Family, op.variant()})
 	switch {
 	case imported != nil:
-		m.corrections, m.origin = slices.Concat(m.corrections, imported.corrections()), Measured
+		m.corrections, m.origin = slices.Concat(m.corrections, imported.content().corrections), Measured
 	case op.Family == AllReduce && op.GPUs > t.gpu.DomainGPUs, own == nil && table.Variant != op.variant():
 		m.origin = Roofline
 	case own != nil && t.gpu.Measured():

@@ -44,6 +44,7 @@ type Curve struct {
 	kernel   kernel
 	formula  formula
 	origin   Origin
+	tables   []*Table
 	launchUs float64
 
 	// Time is bilinear between knots. Spans are lengths in units of work.
@@ -56,6 +57,22 @@ func (c *Curve) Op() Op { return c.kernel.Op }
 
 // Origin says what stands behind the curve.
 func (c *Curve) Origin() Origin { return c.origin }
+
+// Source is a collection of measurements to which a built-in table was fitted.
+type Source struct {
+	TableID
+	Name string // as in the source column of its files
+}
+
+// Sources lists the collections behind the curve, those of its formula first.
+func (c *Curve) Sources() (sources []Source) {
+	for _, t := range c.tables {
+		for _, name := range t.content().sources {
+			sources = append(sources, Source{t.TableID, name})
+		}
+	}
+	return sources
+}
 
 // Compute is the precision of the arithmetic, whose peak MFU is a share of.
 func (c *Curve) Compute() gpu.Precision { return c.kernel.arithmetic() }

@@ -25,6 +25,7 @@ type Fit struct {
 	model   model
 	ownForm bool // whether the formula is this fit's to change
 	calls   []boundSample
+	sources []string
 }
 
 type boundSample struct {
@@ -61,6 +62,9 @@ func newFit(g gpu.GPU, group Group, m model) *Fit {
 	fit := &Fit{id: group.TableID, model: m}
 	kernels := map[Op]*kernel{}
 	for _, s := range group.Samples {
+		if s.Source != "" && !slices.Contains(fit.sources, s.Source) {
+			fit.sources = append(fit.sources, s.Source)
+		}
 		k := kernels[s.Op]
 		if k == nil {
 			op, _ := s.Op.normalize(g) // GroupSamples has checked it
@@ -96,7 +100,7 @@ func (f *Fit) logError(c boundSample) float64 {
 // Table fits the correction grids, rounded as a grid file stores them.
 func (f *Fit) Table() *Table {
 	corrections := families[f.id.Family].newCorrections(f.ownForm)
-	table := &Table{TableID: f.id, corrections: func() []correction { return corrections }}
+	table := &Table{TableID: f.id, content: func() content { return content{corrections, f.sources} }}
 	penalty := sparsePenalty
 	if f.ownForm {
 		table.formula, penalty = f.model.formula, tablePenalty
@@ -183,7 +187,7 @@ func (t *Tables) Correct(samples []Sample, progress func(done float64) error) (*
 				return nil, err
 			}
 		}
-		corrected.imported = append(corrected.imported, &Table{TableID: group.TableID, corrections: func() []correction { return corrections }})
+		corrected.imported = append(corrected.imported, &Table{TableID: group.TableID, content: func() content { return content{corrections: corrections} }})
 	}
 	return corrected, nil
 }

@@ -31,7 +31,7 @@ var logSizes = sync.OnceValue(func() map[Family][]float64 {
 // rules. The rules are linear inequalities, so interpolation keeps them.
 func newCurve(m model, k kernel) *Curve {
 	spec := families[k.Family]
-	c := &Curve{kernel: k, formula: m.formula, origin: m.origin, sizes: spec.sizes}
+	c := &Curve{kernel: k, formula: m.formula, origin: m.origin, tables: m.tables, sizes: spec.sizes}
 	lengths := make([]float64, len(spec.lengths))
 	c.spans = make([]float64, len(spec.lengths))
 	for j, length := range spec.lengths {

@@ -15,6 +15,8 @@ type Sample struct {
 	Weight float64
 	// AtMost marks a time that only bounds the kernel's from above.
 	AtMost bool
+	// Source names the collection that the sample is from.
+	Source string
 }
 
 // digest sums up the times of samples, in any order. Stored calibrations hold

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
@@ -101,7 +102,7 @@ func (s Shape) Call() (Call, error) {
 	op := Op{
 		Family: s.Family, N: s.N, K: s.K, Heads: s.Heads, KVHeads: s.KVHeads, HeadDim: s.HeadDim, Window: s.Window,
 		Hidden: s.Hidden, Inter: s.Inter, Experts: s.Experts, TopK: s.TopK, EP: s.EP, GPUs: s.GPUs,
-		KVDType: gpu.Precision(s.KVDType), Warm: !s.Cold, Prequantized: s.Prequantized,
+		KVDType: gpu.Precision(usualDType(s.KVDType)), Warm: !s.Cold, Prequantized: s.Prequantized,
 		IndexHeads: s.IndexHeads, Backend: s.Backend, Network: s.Network,
 	}
 	var err error
@@ -141,7 +142,6 @@ func checkDimensions(family Family, dimensions ...dimension) error {
 
 // benchmarkDTypes are the names that benchmark files use beside the precisions.
 var benchmarkDTypes = map[string][2]gpu.Precision{
-	"fp16":        {gpu.BF16, ""},
 	"int8_wo":     {gpu.INT8, gpu.BF16},
 	"int4_wo":     {gpu.INT4, gpu.BF16},
 	"w4a16_mxfp4": {gpu.MXFP4, gpu.BF16},
@@ -149,9 +149,24 @@ var benchmarkDTypes = map[string][2]gpu.Precision{
 	"w4a4_mxfp4":  {gpu.MXFP4, gpu.MXFP4},
 }
 
+// usualDType turns PyTorch's and the engines' names of a precision into ours.
+func usualDType(name string) string {
+	switch bare := strings.TrimPrefix(name, "torch."); {
+	case bare == "bfloat16", bare == "float16", bare == "fp16", bare == "half":
+		return string(gpu.BF16)
+	case bare == "float32":
+		return string(gpu.FP32)
+	case strings.HasPrefix(bare, "float8"), strings.HasPrefix(bare, "fp8_e"):
+		return string(gpu.FP8)
+	default:
+		return bare
+	}
+}
+
 // ParseDType reads a precision, or a name such as int8_wo that also fixes the
 // arithmetic, as the DType and Compute of an [Op].
 func ParseDType(name string) (weights, compute gpu.Precision, err error) {
+	name = usualDType(name)
 	if pair, ok := benchmarkDTypes[name]; ok {
 		return pair[0], pair[1], nil
 	}

@@ -33,8 +33,13 @@ func (f Family) FormulaFile() string { return "kernels/" + string(f) + ".csv" }
 // A GPU with few measurements has grids alone, which correct another's table.
 type Table struct {
 	TableID
-	formula     formula
-	corrections func() []correction
+	formula formula
+	content func() content // which is parsed when it is first needed
+}
+
+type content struct {
+	corrections []correction
+	sources     []string // of the samples
 }
 
 // embeddedTables parses a family's constants when they are first needed.
@@ -58,12 +63,12 @@ func embeddedTables(name Family) []*Table {
 }
 
 func embeddedTable(id TableID, f formula) *Table {
-	return &Table{id, f, sync.OnceValue(func() []correction {
-		corrections := families[id.Family].newCorrections(f != nil)
-		if err := fill(corrections, embeddata.Rows[GridLine](id.GridFile())); err != nil {
+	return &Table{id, f, sync.OnceValue(func() content {
+		corrections, lines := families[id.Family].newCorrections(f != nil), embeddata.Rows[GridLine](id.GridFile())
+		if err := fill(corrections, lines); err != nil {
 			panic(fmt.Sprintf("embedded table %s: %v", id.GridFile(), err))
 		}
-		return corrections
+		return content{corrections, strings.Fields(lines[0].Percent)}
 	})}
 }
 
@@ -84,13 +89,14 @@ type GridLine struct {
 	Percent string `csv:"percent"`
 }
 
-// knotsMark starts the line that opens a grid, which lists the knots of its last axis.
+// knotsMark starts the line that opens a grid, which lists the knots of its last
+// axis, and the file's first line, which lists its sources.
 const knotsMark = "# "
 
 // GridLines is the content of the table's [TableID.GridFile].
 func (t *Table) GridLines() []GridLine {
-	var lines []GridLine
-	for _, c := range t.corrections() {
+	lines := []GridLine{{knotsMark + "sources", strings.Join(t.content().sources, " ")}}
+	for _, c := range t.content().corrections {
 		var axes []axis
 		for _, a := range c.layout.axes() {
 			if len(a.knots) > 0 {

@@ -70,8 +70,8 @@ func TestTablesMatchTheQuotes(t *testing.T) {
 
 func TestEveryEmbeddedTableParses(t *testing.T) {
 	for _, table := range mfu.BuiltIn() {
-		if len(table.GridLines()) < 2 {
-			t.Errorf("%s is empty", table.GridFile())
+		if lines := table.GridLines(); len(lines) < 3 || lines[0].Percent == "" {
+			t.Errorf("%s lacks its sources or its grids", table.GridFile())
 		}
 	}
 }

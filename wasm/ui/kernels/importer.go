@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strconv"
 
 	"github.com/ridgepoint/ridgepoint/bench"
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -16,22 +17,29 @@ import (
 )
 
 const (
-	storageKey = "kernel-import"
-	importJob  = "import"
+	importJob = "import"
 
 	actionFiles  = "import-files"
 	actionGPU    = "import-gpu"
 	actionRemove = "import-remove" // the file that Arg names, or else the import
 	actionCancel = "import-cancel"
 	actionRepair = "import-repair"
+	actionClash  = "import-clash" // Arg is replace or keepBoth
+	actionDType  = "import-dtype" // Arg is the dtype of the files that need one
+
+	replace  = "replace"
+	keepBoth = "keep-both"
 )
 
 // An importer turns the reader's files into tables, and keeps them.
 type importer struct {
 	gpu     string       // that was measured, as a scenario names it
-	offered []bench.File // that wait for a GPU, or that could not be imported
+	offered []bench.File // new files, until they apply
+	clash   string       // what they would replace, while the reader is asked
+	canKeep bool         // whether both could be kept
 	stage   string       // of the work in progress
 	failure string
+	stored  string   // the saved import, as this tab last saw it
 	unsaved string   // why the import will not outlive the visit
 	latest  *checked // whose findings are shown
 	applied *checked // whose tables every view uses
@@ -41,6 +49,7 @@ type importer struct {
 type checked struct {
 	*bench.Import
 	files   []bench.File // the GPU's own, one for each report
+	basis   string       // the saved import that they were to replace
 	summary bench.Summary
 	repairs []int // for each report
 	shapes  []shape
@@ -55,21 +64,6 @@ func (c *checked) of(chip gpu.GPU) *bench.Import {
 	return c.Import
 }
 
-// Start implements [ui.Starter].
-func (im *importer) Start(p *ui.Page) {
-	text, _ := p.Load(storageKey) // Blocked storage has kept nothing, and saving says so.
-	if text == "" {
-		return
-	}
-	stored, err := bench.DecodeStored(text)
-	if err != nil {
-		im.failure = ui.Sentence("your saved kernel import could not be read: " + err.Error())
-		return
-	}
-	im.gpu = stored.GPU
-	im.begin(p, stored.Files, true)
-}
-
 func (im *importer) handle(p *ui.Page, e ui.Event) {
 	switch e.Action {
 	case actionFiles:
@@ -77,11 +71,15 @@ func (im *importer) handle(p *ui.Page, e ui.Event) {
 	case actionGPU:
 		if im.applied == nil && im.gpu != e.Value {
 			im.gpu = e.Value
-			im.begin(p, im.offered, false)
+			im.offer(p, "")
 		}
+	case actionClash:
+		im.offer(p, e.Arg)
+	case actionDType:
+		im.answer(p, e.Arg)
 	case actionCancel:
-		p.Go(importJob, nil)
-		im.offered, im.stage, im.failure, im.latest = nil, "", "", im.applied
+		im.offered = nil
+		im.stop(p)
 	case actionRemove:
 		im.remove(p, e.Arg)
 	case actionRepair:
@@ -89,7 +87,13 @@ func (im *importer) handle(p *ui.Page, e ui.Event) {
 	}
 }
 
-// read adds files to those that apply. One with the name of an earlier one replaces it.
+// stop ends the work in progress, and goes back to what applies.
+func (im *importer) stop(p *ui.Page) {
+	p.Go(importJob, nil)
+	im.clash, im.stage, im.failure, im.latest = "", "", "", im.applied
+}
+
+// read offers the picked files, with those that still wait.
 func (im *importer) read(p *ui.Page, picked []ui.File) {
 	if len(picked) > 1 {
 		picked = slices.DeleteFunc(slices.Clone(picked), func(f ui.File) bool { return !bench.IsBenchmark(f.Path) })
@@ -103,44 +107,131 @@ func (im *importer) read(p *ui.Page, picked []ui.File) {
 			im.failure = ui.Sentence("nothing was imported: " + err.Error())
 			return
 		}
-		var files []bench.File
-		switch {
-		case im.stage != "" || im.gpu == "":
-			files = slices.Clone(im.offered)
-		case im.applied != nil:
-			files = slices.Clone(im.applied.files)
+		if im.failure != "" {
+			im.offered = nil
 		}
 		for i, file := range picked {
-			files = append(without(files, file.Path), bench.File{Name: file.Path, Data: contents[i]})
+			im.offered = added(im.offered, bench.File{Name: file.Path, Data: contents[i]})
 		}
-		im.begin(p, files, false)
+		im.offer(p, "")
 	})
 }
 
+func named(files []bench.File, name string) int {
+	return slices.IndexFunc(files, func(f bench.File) bool { return f.Name == name })
+}
+
 func without(files []bench.File, name string) []bench.File {
-	return slices.DeleteFunc(files, func(f bench.File) bool { return f.Name == name })
+	return slices.DeleteFunc(slices.Clone(files), func(f bench.File) bool { return f.Name == name })
+}
+
+// added keeps a file beside any other of its name, in a numbered folder, since
+// its own name and folders carry meaning.
+func added(files []bench.File, file bench.File) []bench.File {
+	for name, n := file.Name, 2; ; n++ {
+		i := named(files, file.Name)
+		if i < 0 {
+			return append(files, file)
+		}
+		if bytes.Equal(files[i].Data, file.Data) {
+			return files
+		}
+		file.Name = strconv.Itoa(n) + "/" + name
+	}
+}
+
+// offer imports the new files with the earlier ones, those that another tab saved
+// included. It asks before anything is replaced, unless the reader has answered.
+func (im *importer) offer(p *ui.Page, answer string) {
+	if im.stop(p); im.gpu == "" || len(im.offered) == 0 {
+		return
+	}
+	var files []bench.File
+	if im.applied != nil {
+		files = slices.Clone(im.applied.files)
+	}
+	// Without tables, what is saved has not been restored: it was stopped, or is another tab's.
+	text, _ := p.Load(storageKey)
+	if text != "" && (text != im.stored || im.applied == nil) {
+		switch saved, err := bench.DecodeStored(text); {
+		case err == nil && saved.GPU == im.gpu:
+			files = saved.Files
+		case answer == "":
+			im.clash, im.canKeep = "Another import is saved in this browser, which keeps only one.", false
+			return
+		}
+	}
+	for _, file := range im.offered {
+		switch i := named(files, file.Name); {
+		case i < 0 || answer == keepBoth || bytes.Equal(files[i].Data, file.Data):
+			files = added(files, file)
+		case answer == replace:
+			files[i] = file
+		default:
+			im.clash, im.canKeep = "You have imported another file named "+file.Name+".", true
+			return
+		}
+	}
+	im.begin(p, files, change{basis: text})
+}
+
+// answer gives a dtype to the files that need one.
+func (im *importer) answer(p *ui.Page, dtype string) {
+	if im.latest == nil {
+		return
+	}
+	files := slices.Clone(im.latest.files)
+	for i, report := range im.latest.Reports {
+		if report.NeedsDType {
+			files[i].DType = dtype
+		}
+	}
+	basis := im.latest.basis
+	if im.latest == im.applied {
+		basis = im.stored
+	}
+	im.begin(p, files, change{basis: basis})
 }
 
 func (im *importer) remove(p *ui.Page, name string) {
-	if name != "" && im.latest != nil && len(im.latest.files) > 1 {
-		im.begin(p, without(slices.Clone(im.latest.files), name), false)
-		return
+	switch {
+	case im.latest != im.applied && named(im.offered, name) >= 0:
+		// The list shows files that failed. Any that they would have replaced stay.
+		im.offered = without(im.offered, name)
+		im.offer(p, replace)
+	case im.savedElsewhere(p) != "":
+		im.forget(p)
+		im.Start(p)
+		p.Notify(widget.Warning, "Another tab has changed your import, so nothing was removed. This is what is saved now.")
+	case name != "" && im.applied != nil && len(im.applied.files) > 1:
+		im.begin(p, without(im.applied.files, name), change{basis: im.stored, removes: true})
+	case name != "" && im.applied == nil && im.latest != nil && len(im.latest.files) > 1:
+		im.begin(p, without(im.latest.files, name), change{basis: im.stored, removes: true})
+	default:
+		_ = im.store(p, "") // Blocked storage has kept nothing.
+		im.forget(p)
 	}
+}
+
+func (im *importer) forget(p *ui.Page) {
 	p.Go(importJob, nil)
-	*im = importer{}
+	*im = importer{stored: im.stored}
 	p.SetCalculator(new(calc.Calculator))
-	_ = p.Store(storageKey, "") // Blocked storage has kept nothing.
 }
 
 var errStopped = errors.New("it was stopped before it was saved")
 
-// begin imports files in slices, once their GPU is known. If that fails, what applied before still does.
-func (im *importer) begin(p *ui.Page, files []bench.File, restoring bool) {
-	p.Go(importJob, nil)
-	im.offered, im.stage, im.failure, im.latest = files, "", "", im.applied
-	if im.gpu == "" || len(files) == 0 {
-		return
-	}
+// A change says why files are imported.
+type change struct {
+	basis    string // the saved import that they are to replace
+	restores bool   // they are that import
+	removes  bool   // they are what is left of it
+}
+
+// begin imports files in slices. If that fails, what applied before still does,
+// unless the reader has removed it.
+func (im *importer) begin(p *ui.Page, files []bench.File, why change) {
+	im.stop(p)
 	im.stage = "Reading"
 	p.Go(importJob, func(yield func(float64) bool) {
 		stage := func(name string) bench.Progress {
@@ -152,20 +243,24 @@ func (im *importer) begin(p *ui.Page, files []bench.File, restoring bool) {
 				return nil
 			}
 		}
-		err := im.load(p, files, stage)
-		if err == nil && !restoring {
+		err := im.load(p, files, why.basis, stage)
+		if err == nil && !why.restores {
 			err = im.save(p, stage("Saving"))
 		}
-		if im.stage = ""; err != nil && !errors.Is(err, errStopped) {
+		switch im.stage = ""; {
+		case errors.Is(err, errStopped):
+		case err != nil && why.removes:
+			im.remove(p, "")
+			p.Notify(widget.Info, "The other files have no row that can be used, so the import is removed.")
+		case err != nil:
 			im.failure = ui.Sentence("the kernel import failed: " + err.Error())
-		}
-		if err == nil && !restoring {
+		case !why.restores:
 			im.show(p)
 		}
 	})
 }
 
-func (im *importer) load(p *ui.Page, files []bench.File, stage func(string) bench.Progress) error {
+func (im *importer) load(p *ui.Page, files []bench.File, basis string, stage func(string) bench.Progress) error {
 	chip, err := p.Calculator().GPU(calc.Scenario{GPU: im.gpu})
 	if err != nil {
 		return err
@@ -174,33 +269,17 @@ func (im *importer) load(p *ui.Page, files []bench.File, stage func(string) benc
 	if err != nil {
 		return err
 	}
-	c := &checked{Import: in, summary: in.Summary(), shapes: importedShapes(in)}
+	c := &checked{Import: in, basis: basis, summary: in.Summary(), shapes: importedShapes(in)}
 	for _, report := range in.Reports {
-		c.files = append(c.files, files[slices.IndexFunc(files, func(f bench.File) bool { return f.Name == report.Name })])
+		c.files = append(c.files, files[named(files, report.Name)])
 		c.repairs = append(c.repairs, report.Repairs())
 	}
 	im.latest = c
 	if c.tables, err = in.Tables(stage("Fitting")); err != nil {
 		return err
 	}
-	im.applied, im.offered = c, c.files
+	im.applied, im.offered, im.stored = c, nil, basis
 	p.SetCalculator(&calc.Calculator{Tables: c.tables.Among})
-	return nil
-}
-
-// save keeps what applies. If it cannot, no earlier import may come back in its place.
-func (im *importer) save(p *ui.Page, progress bench.Progress) error {
-	text, err := bench.Stored{GPU: im.gpu, Files: im.applied.files}.Encode(progress)
-	if err == nil {
-		err = p.Store(storageKey, text)
-	}
-	if im.unsaved = ""; err != nil {
-		im.unsaved = err.Error()
-		_ = p.Store(storageKey, "")
-	}
-	if errors.Is(err, errStopped) {
-		return err
-	}
 	return nil
 }
 
@@ -211,8 +290,8 @@ func (im *importer) show(p *ui.Page) {
 	}
 	c, pairs := im.applied, []string{"gpu", im.gpu, nearestParam, "true"}
 	s, err := selected(p)
-	named := func(sh shape) bool { return sh.call.Op.Family == s.id && sh.name == outline(c.GPU, s.call.Op) }
-	if len(c.shapes) > 0 && p.Get(showParam) == "" && (err != nil || !slices.ContainsFunc(c.shapes, named)) {
+	shown := func(sh shape) bool { return sh.call.Op.Family == s.id && sh.name == outline(c.GPU, s.call.Op) }
+	if len(c.shapes) > 0 && p.Get(showParam) == "" && (err != nil || !slices.ContainsFunc(c.shapes, shown)) {
 		i := slices.IndexFunc(c.shapes, func(sh shape) bool { return sh.call.Op.Family == s.id })
 		pairs = append(pairs, choosing(c.GPU, c.shapes[max(i, 0)].call)...)
 	}
@@ -231,7 +310,11 @@ func (im *importer) repair(p *ui.Page, name string) {
 	case err != nil:
 		p.Notify(widget.Failure, ui.Sentence(err.Error()))
 	case len(repaired) == 1:
-		p.Download(path.Base(repaired[0].Name), "text/csv", repaired[0].Data)
+		mediaType := "text/csv"
+		if path.Ext(repaired[0].Name) == ".gz" {
+			mediaType = "application/gzip"
+		}
+		p.Download(path.Base(repaired[0].Name), mediaType, repaired[0].Data)
 	default:
 		var data bytes.Buffer
 		archive := zip.NewWriter(&data)

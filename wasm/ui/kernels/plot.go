@@ -98,12 +98,8 @@ func (c plot) card() g.Node {
 	if c.nearest != nil {
 		tools = append(tools, widget.Input{Name: nearestParam, Label: nearestName, Help: nearestHelp, Value: c.p.Get(nearestParam)}.Checkbox())
 	}
-	note := "Click a point of the curve to move the call there."
-	if len(c.measured) == 0 {
-		note += " No measured point of this very shape is at hand."
-	}
 	return widget.Card(c.label+": "+outline(c.chip, c.call.Op), widget.Box("row tools", tools),
-		widget.Box("columns curves", c.chart(timeTaken), c.chart(second)), widget.Note(note))
+		widget.Box("columns curves", c.chart(timeTaken), c.chart(second)), widget.Note("Click a point of the curve to move the call there. "+c.sources()))
 }
 
 // scaled is the point of a call that takes another time.

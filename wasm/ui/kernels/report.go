@@ -67,13 +67,24 @@ func (im *importer) progress(p *ui.Page) g.Node {
 func (im *importer) status(p *ui.Page, shown gpu.GPU) g.Node {
 	var nodes g.Group
 	remove, cancel := widget.QuietButton("Remove import", widget.Do(actionRemove, "")), widget.QuietButton("Cancel", widget.Do(actionCancel, ""))
+	dismiss := widget.QuietButton("Dismiss", widget.Do(actionCancel, ""))
 	switch {
 	case im.stage != "":
-		nodes = g.Group{widget.Notice(widget.Info, "Importing "+format.Plural(len(im.offered), "file")+".", im.progress(p), cancel)}
-	case im.failure != "" && im.applied == nil:
+		nodes = g.Group{widget.Notice(widget.Info, "Importing your files.", im.progress(p), cancel)}
+	case im.clash != "":
+		nodes = g.Group{widget.Notice(widget.Warning, im.clash, widget.Button("Replace it", widget.Do(actionClash, replace)),
+			g.If(im.canKeep, widget.Button("Keep both", widget.Do(actionClash, keepBoth))), cancel)}
+	case im.latest.needsDType() != "":
+		nodes = g.Group{widget.Notice(widget.Warning, im.latest.needsDType()+" has no dtype column, and its rows do not tell it. In what precision were the weights?",
+			g.Map([]string{"bf16", "fp8", "fp8_block"}, func(dtype string) g.Node {
+				return widget.Button(precisionLabel(dtype), widget.Do(actionDType, dtype))
+			}), g.If(im.failure != "", cancel))}
+	case im.failure != "" && im.applied != nil:
+		nodes = g.Group{widget.Notice(widget.Failure, im.failure+" Your earlier rows still apply.", dismiss)}
+	case im.failure != "" && im.stored != "" && im.offered == nil: // what is saved could not be restored
 		nodes = g.Group{widget.Notice(widget.Failure, im.failure, remove)}
 	case im.failure != "":
-		nodes = g.Group{widget.Notice(widget.Failure, im.failure+" Your earlier rows still apply.", widget.QuietButton("Dismiss", widget.Do(actionCancel, "")))}
+		nodes = g.Group{widget.Notice(widget.Failure, im.failure, dismiss)}
 	case im.gpu == "" && len(im.offered) > 0:
 		nodes = g.Group{widget.Notice(widget.Warning, "Your files are waiting. Choose the GPU that was measured, under Your benchmarks.", cancel)}
 	}
@@ -88,6 +99,16 @@ func (im *importer) status(p *ui.Page, shown gpu.GPU) g.Node {
 		nodes = append(nodes, widget.Notice(tone, text, g.If(shown != c.GPU, widget.QuietButton("Show the "+c.GPU.Name, widget.Set("gpu", im.gpu))), remove))
 	}
 	return h.Div(h.Class("stack statuses"), h.Role("status"), nodes)
+}
+
+// needsDType names the first file that waits for its dtype, if any. C may be nil.
+func (c *checked) needsDType() string {
+	for i := 0; c != nil && i < len(c.Reports); i++ {
+		if c.Reports[i].NeedsDType {
+			return c.Reports[i].Name
+		}
+	}
+	return ""
 }
 
 func (im *importer) report(p *ui.Page) g.Node {
@@ -113,28 +134,34 @@ func (im *importer) report(p *ui.Page) g.Node {
 	})
 }
 
-// findings lists the errors before the warnings.
+// findings lists the causes, the other errors, the other warnings, and then the notes.
 func (c *checked) findings() g.Node {
-	findings := c.Findings()
-	if len(findings) == 0 {
-		return nil
+	var lists [4]g.Group
+	add := func(rank int, tone widget.Tone, badge, place, message string) {
+		lists[rank] = append(lists[rank], h.Li(widget.Badge(tone, badge), h.Code(g.Text(place)), h.P(g.Text(message))))
 	}
-	slices.SortStableFunc(findings, func(a, b bench.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	findings = findings[:min(len(findings), maxListed)]
-	items := g.Map(findings, func(f bench.Finding) g.Node {
-		place, tone := f.File, widget.Warning
+	for _, f := range c.Findings() {
+		rank, tone, badge, place := 2, widget.Warning, string(f.Severity), f.File
 		if f.Line > 0 {
 			place += ":" + strconv.Itoa(f.Line)
 		}
 		if f.Severity == bench.Error {
-			tone = widget.Failure
+			rank, tone = 1, widget.Failure
 		}
-		return h.Li(widget.Badge(tone, string(f.Severity)), h.Code(g.Text(place)), h.P(g.Text(f.Message)))
-	})
-	unlisted := c.summary.Errors + c.summary.Warnings - len(findings)
+		if f.Cause {
+			rank, badge = 0, "cause"
+		}
+		add(rank, tone, badge, place, f.Message)
+	}
+	for _, report := range c.Reports {
+		for _, note := range report.Notes {
+			add(3, widget.Info, "note", report.Name, note)
+		}
+	}
+	items := slices.Concat(lists[:]...)
 	return g.Group{
-		h.Ul(h.Class("findings"), h.TabIndex("0"), h.Aria("label", "Findings"), items),
-		g.If(unlisted > 0, widget.Note(format.Int(unlisted)+" more are not listed.")),
+		g.If(len(items) > 0, h.Ul(h.Class("findings"), h.TabIndex("0"), h.Aria("label", "Findings"), items[:min(len(items), maxListed)])),
+		g.If(len(items) > maxListed, widget.Note(format.Int(len(items)-maxListed)+" more are not listed.")),
 	}
 }
 

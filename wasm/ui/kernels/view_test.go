@@ -180,6 +180,7 @@ func TestLaterFilesAreAddedAndAFailureKeepsTheImport(t *testing.T) {
 	s.Drop(actionFiles, map[string]string{"more.csv": "dtype,m,n,k,latency_us\nbf16,1,4096,4096,30\n"})
 	s.Wants("follow 14 rows")
 	s.Drop(actionFiles, map[string]string{"more.csv": "nonsense", "gemm.csv": ""})
+	s.Click("Replace it")
 	s.Wants("no row can be used", "Your earlier rows still apply", "follow 14 rows")
 	visit(t, s.Host, "").Wants("follow 14 rows")
 }

@@ -21,6 +21,7 @@ type moduleRow struct {
 	Cached    int           `csv:"cached"`
 	LatencyUs float64       `csv:"latency_us"`
 	Flag      string        `csv:"flag"`
+	Source    string        `csv:"source"`
 }
 
 // The indexers of the models that were timed, from their configs.
@@ -81,7 +82,7 @@ func readSparse(path string, g gpu.GPU, prefill bool) ([]mfu.Sample, error) {
 		}
 		call := r.call()
 		queriesUs := call.Size * float64(r.Heads) * headBytes / (g.BandwidthGBps * 1e3)
-		samples = append(samples, mfu.Sample{Call: call, TimeUs: max(r.LatencyUs-units*baseUs[key], 0) + launchUs + queriesUs})
+		samples = append(samples, mfu.Sample{Call: call, Source: r.Source, TimeUs: max(r.LatencyUs-units*baseUs[key], 0) + launchUs + queriesUs})
 	}
 	return samples, nil
 }
