@@ -2,6 +2,7 @@ package calc
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
@@ -37,6 +38,15 @@ func (c *Calculator) lookUp(u *setup) error {
 	}
 	if u.gpu, err = c.GPU(u.Scenario); err != nil {
 		return err
+	}
+	if u.gpu.ID != gpu.CustomID && u.GPU != "" {
+		if !strings.EqualFold(strings.TrimSpace(u.GPU), u.gpu.ID) {
+			u.note("%q is taken as the %s (%s).", u.GPU, u.gpu.Name, u.gpu.ID)
+		}
+		u.GPU = u.gpu.ID
+	}
+	if u.gpu.SecondHand == gpu.AllFigures {
+		u.note("The figures of the %s are second hand (%s).", u.gpu.Name, u.gpu.Source)
 	}
 	u.Weights = cmp.Or(u.Weights, m.ServedWeights())
 	u.spec.Model, u.spec.Tables, u.spec.Weights = m, c.TablesOf(u.gpu), u.Weights

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
@@ -12,11 +14,11 @@ func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64)
 // ParseNumber reads a value of a numeric field as people write it: "4,000",
 // "2,5", or "$4" for money. Text with two readings is an error that offers both.
 func (f *Field) ParseNumber(text string) (float64, error) {
-	digits := text
+	bare := text
 	if strings.HasPrefix(f.Unit, "$") {
-		digits = strings.TrimSpace(strings.Trim(text, "$"))
+		bare = strings.TrimSpace(strings.Trim(text, "$"))
 	}
-	readings := f.readings(digits)
+	readings := f.readings(bare)
 	switch {
 	case len(readings) == 0:
 		return 0, f.notANumber(text)
@@ -39,8 +41,8 @@ func (f *Field) readings(text string) (numbers []float64) {
 		add(text)
 		return numbers
 	}
-	if groupsThousands(text) {
-		add(strings.ReplaceAll(text, ",", ""))
+	if plain, ok := digits.Ungrouped(text); ok {
+		add(plain)
 	}
 	// Nobody gives a count, milliseconds or a sum of money to three decimals.
 	inThousands := len(numbers) > 0 && slices.Contains([]string{"ms", "µs", "$"}, f.Unit)
@@ -48,15 +50,6 @@ func (f *Field) readings(text string) (numbers []float64) {
 		add(strings.Replace(text, ",", ".", 1))
 	}
 	return numbers
-}
-
-// groupsThousands reports whether the commas stand as in "1,234,567.8".
-func groupsThousands(text string) bool {
-	whole, fraction, _ := strings.Cut(text, ".")
-	groups := strings.Split(whole, ",")
-	first := groups[0]
-	return len(first) >= 1 && len(first) <= 3 && first[0] != '0' && !strings.Contains(fraction, ",") &&
-		!slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
 }
 
 func (f *Field) notANumber(text string) error {

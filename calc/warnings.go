@@ -3,6 +3,7 @@ package calc
 import (
 	"slices"
 
+	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/serving"
 )
 
@@ -20,6 +21,9 @@ func (e *estimate) addWarnings() {
 	}
 	if !e.gpu.Measured() {
 		e.warn("No kernels were timed on the %s: it borrows the efficiencies of the %s.", e.gpu.Name, e.gpu.Like)
+	}
+	if !e.spec.Tables.Times(mfu.AttentionDecode) {
+		e.warn("Attention and all-reduce were not timed on a GPU like the %s: they borrow the efficiencies of NVIDIA's.", e.gpu.Name)
 	}
 	if e.gpu.OutlierRuns {
 		e.warn("The only published %s runs took up to twice as long as predicted, for no known reason. Measure before you rely on this.", e.gpu.Name)

@@ -121,7 +121,7 @@ func tunings(s calc.Scenario, chip gpu.GPU, r *calc.Result) (ideas []Suggestion)
 	if tokens := 4 * s.MaxBatchTokens; s.MaxBatchTokens < 8192 && r.MeanBatch > 1 {
 		ideas = append(ideas, idea(fmt.Sprintf("A step budget of %d tokens", tokens), "", "max_batch_tokens", strconv.Itoa(tokens)))
 	}
-	if s.PP > 1 && s.TP*s.PP <= chip.GPUsPerNode {
+	if s.PP > 1 && s.TP*s.PP <= chip.DomainGPUs {
 		ideas = append(ideas, idea(fmt.Sprintf("TP %d in place of the pipeline", s.TP*s.PP), "", "tp", strconv.Itoa(s.TP*s.PP), "pp", ""))
 	}
 	if s.EP > 1 {
@@ -134,7 +134,7 @@ func tunings(s calc.Scenario, chip gpu.GPU, r *calc.Result) (ideas []Suggestion)
 
 // upgrades lists changes that take more hardware, or dearer.
 func upgrades(s calc.Scenario, chip gpu.GPU) (ideas []Suggestion) {
-	if tp := strconv.Itoa(2 * s.TP); 2*s.TP <= chip.GPUsPerNode {
+	if tp := strconv.Itoa(2 * s.TP); 2*s.TP <= chip.DomainGPUs {
 		ideas = append(ideas, idea("TP "+tp, "on twice the GPUs", "tp", tp, "ep", unless(s.EP == 1, tp)))
 	}
 	if next, price := nextGPU(chip); price > 0 {

@@ -19,13 +19,7 @@ type entry struct {
 	Qualifiers string `csv:"qualifiers"`
 }
 
-var catalogue = sync.OnceValue(func() []entry {
-	entries := embeddata.Rows[entry]("gpus.csv")
-	for i := range entries {
-		entries[i].GPUsPerNode = entries[i].DomainGPUs
-	}
-	return entries
-})
+var catalogue = sync.OnceValue(func() []entry { return embeddata.Rows[entry]("gpus.csv") })
 
 // All lists the built-in GPUs, the measured ones first.
 func All() []GPU {

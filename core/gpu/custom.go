@@ -107,7 +107,6 @@ func (g GPU) Complete() (GPU, error) {
 	g.Link = cmp.Or(g.Link, like.Link)
 	g.LinkGBps = cmp.Or(g.LinkGBps, nearest(g, func(m GPU) bool { return (m.Link == PCIe) == (g.Link == PCIe) }).LinkGBps)
 	g.DomainGPUs = cmp.Or(g.DomainGPUs, g.GPUsPerHost, min(like.DomainGPUs, usualHostGPUs))
-	g.GPUsPerNode = g.DomainGPUs
 	g.GPUsPerHost = cmp.Or(g.GPUsPerHost, g.DomainGPUs)
 	g.NetworkGBps = cmp.Or(g.NetworkGBps, min(like.NetworkGBps, usualNetworkGBps))
 	g.HostLinkGBps = cmp.Or(g.HostLinkGBps, min(like.HostLinkGBps, usualHostLinkGBps))

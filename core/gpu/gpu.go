@@ -60,8 +60,6 @@ type GPU struct {
 	LinkGBps float64 `json:"link_gbps" csv:"link_gbps"`
 	// DomainGPUs share that link: a host's GPUs, or a whole NVL72 rack's.
 	DomainGPUs int `json:"gpus_per_node" csv:"gpus_per_node"`
-	// GPUsPerNode equals DomainGPUs, which replaces it.
-	GPUsPerNode int `json:"-" csv:"-"`
 	// GPUsPerHost are under one operating system, and so are started by one command.
 	GPUsPerHost  int     `json:"gpus_per_host" csv:"gpus_per_host"`
 	NetworkGBps  float64 `json:"network_gbps" csv:"network_gbps"`     // one GPU's share between typical domains
@@ -76,10 +74,13 @@ type GPU struct {
 	// kernels' speed that they say nothing about engines.
 	OutlierRuns bool `json:"outlier_runs" csv:"outlier_runs"`
 	// SecondHand lists the keys of the figures that are not from the vendor's own
-	// datasheet, between spaces, or is "all".
+	// datasheet, between spaces, or is [AllFigures].
 	SecondHand string `json:"second_hand" csv:"second_hand"`
 	Source     string `json:"source" csv:"source"`
 }
+
+// AllFigures marks a whole datasheet as second hand.
+const AllFigures = "all"
 
 // Measured reports whether kernels have been timed on this very GPU.
 func (g GPU) Measured() bool { return g.Like == g.ID }

@@ -72,6 +72,11 @@ func (t *Tables) GPU() gpu.GPU { return t.gpu }
 // Import identifies the timings that the tables were corrected by. It is empty for built-in tables.
 func (t *Tables) Import() string { return t.digest }
 
+// Times reports whether the family was measured on the GPU, or on the one that it is like.
+func (t *Tables) Times(family Family) bool {
+	return slices.ContainsFunc(t.library(family), func(table *Table) bool { return table.GPU == t.gpu.Like })
+}
+
 // Among gives t for its own GPU, and the built-in tables for any other.
 func (t *Tables) Among(g gpu.GPU) *Tables {
 	if g == t.gpu {

@@ -27,7 +27,8 @@ type point struct {
 
 func predictPublished(p *ui.Page) *ui.Job[[]point] {
 	return ui.Work(p, "published", nil, func(points *[]point, yield func(float64) bool) {
-		c, runs := p.Calculator(), calibrate.Published()
+		// The reader's kernel import is of their machine, not of those that ran these.
+		c, runs := new(calc.Calculator), calibrate.Published()
 		for i, run := range runs {
 			if !yield(float64(i) / float64(len(runs))) {
 				return

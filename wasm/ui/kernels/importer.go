@@ -200,6 +200,7 @@ func (im *importer) remove(p *ui.Page, name string) {
 		im.offered = without(im.offered, name)
 		im.offer(p, replace)
 	case im.savedElsewhere(p) != "":
+		im.stop(p)
 		im.forget(p)
 		im.Start(p)
 		p.Notify(widget.Warning, "Another tab has changed your import, so nothing was removed. This is what is saved now.")
@@ -209,12 +210,13 @@ func (im *importer) remove(p *ui.Page, name string) {
 		im.begin(p, without(im.latest.files, name), change{basis: im.stored, removes: true})
 	default:
 		_ = im.store(p, "") // Blocked storage has kept nothing.
+		im.stop(p)
 		im.forget(p)
 	}
 }
 
+// forget leaves the page without an import.
 func (im *importer) forget(p *ui.Page) {
-	p.Go(importJob, nil)
 	*im = importer{stored: im.stored}
 	p.SetCalculator(new(calc.Calculator))
 }
@@ -250,7 +252,8 @@ func (im *importer) begin(p *ui.Page, files []bench.File, why change) {
 		switch im.stage = ""; {
 		case errors.Is(err, errStopped):
 		case err != nil && why.removes:
-			im.remove(p, "")
+			_ = im.store(p, "") // Blocked storage has kept nothing.
+			im.forget(p)
 			p.Notify(widget.Info, "The other files have no row that can be used, so the import is removed.")
 		case err != nil:
 			im.failure = ui.Sentence("the kernel import failed: " + err.Error())
