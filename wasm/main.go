@@ -24,7 +24,13 @@ func main() {
 		apps    = map[int]*ui.App{}
 		lastID  int
 	)
-	export("call", func(args []js.Value) any { return library.Call(args[0].String(), args[1].String()) })
+	export("call", func(args []js.Value) any {
+		var log *api.Log
+		if given := args[2]; given.Truthy() {
+			log = &api.Log{Data: bytesOf(given.Get("data")), Unit: text(given, "unit")}
+		}
+		return library.Call(args[0].String(), args[1].String(), log)
+	})
 	exportPacked(&library)
 	export("mount", func(args []js.Value) any {
 		lastID++

@@ -149,6 +149,10 @@ export interface Scenario {
   setup_ms?: number;
   /** Overheads fitted to your own runs. They apply on the GPU and engine that ran them. */
   calibration?: string | object;
+  /** A log of requests, as text or as the file's bytes, to replay in place of the load and lengths. */
+  trace?: string | Uint8Array | ArrayBuffer;
+  /** The unit of its times, where the log does not settle it. */
+  trace_unit?: "s" | "ms" | "us" | "ns";
 }
 
 export interface Sweep extends Scenario {

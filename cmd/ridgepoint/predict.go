@@ -1,11 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/ridgepoint/ridgepoint/calc"
-	"github.com/ridgepoint/ridgepoint/core/roofline"
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
@@ -68,47 +66,4 @@ func runPredict(c console, args []string) error {
 			return err
 		},
 	}.print(c.out, *format, entries)
-}
-
-// detailMetrics are those that a lone answer shows, where they are not zero.
-var detailMetrics = []string{
-	"ttft_ms", "tpot_ms", "e2e_ms", "output_tps", "user_tps", "request_rate", "max_rate", "first_request_ms",
-	"weights_gib", "kv_cache_gib", "kv_capacity_tokens", "usd_per_million_tokens",
-}
-
-func printExplanation(w io.Writer, x *calc.Explanation) {
-	s := x.Scenario
-	fmt.Fprintf(w, "%s in %s on %d × %s with %s\n", printable(x.Model.Name), s.Weights, x.GPUs, printable(x.GPU.Name), s.Engine)
-	for _, load := range calc.LoadFields() {
-		if value := s.Get(load); value != "" {
-			fmt.Fprintf(w, "%s %s, %s tokens in, %s out\n\n", load, value, grouped(s.InputTokens), grouped(s.OutputTokens))
-		}
-	}
-	t := newTable()
-	for _, name := range detailMetrics {
-		metric, err := calc.LookupMetric(name)
-		if err != nil {
-			panic(err)
-		}
-		value, likely := metric.Of(&x.Result), ""
-		if value == 0 {
-			continue
-		}
-		if metric.Range != nil {
-			low, high := metric.Range(&x.Result)
-			likely = fmt.Sprintf("likely %s to %s", figure(low), figure(high))
-		}
-		t.add(metric.Label, figure(value), metric.Unit, likely)
-	}
-	t.print(w)
-	fmt.Fprintln(w)
-	if x.TPOTMs > 0 {
-		printBottleneck(w, "Decode", x.DecodeBottleneck)
-	}
-	printBottleneck(w, "Prefill", x.PrefillBottleneck)
-	printNotes(w, x.Warnings)
-}
-
-func printBottleneck(w io.Writer, phase string, b roofline.Bottleneck) {
-	fmt.Fprintf(w, "%s is %s-bound for %.0f%% of a step.\n", phase, b.Bound, 100*b.Share)
 }

@@ -118,6 +118,17 @@ func TestFilesBesideACheckpoint(t *testing.T) {
 	checkResults(t, "predict --model . --gpu card.json", "", predicted(t, calc.Scenario{Model: static, GPU: datasheet}))
 }
 
+func TestALoneAnswerShowsPoolsCacheAndNotes(t *testing.T) {
+	got := withoutFigures(succeed(t, "predict --tp 2 --replicas 2 --prefill-replicas 1 --speculation eagle --workload chat --concurrency 200", ""))
+	for _, want := range []string{
+		"prefill on # × TP #; decode on # × TP #; eagle", "(p99 #)", "p95", "Cache hit rate # %", "transfer #.", "link #%", "(the bottleneck)", "Note: ",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the answer lacks %q:\n%s", want, got)
+		}
+	}
+}
+
 func TestKernel(t *testing.T) {
 	want, err := mfu.Shape{GPU: "b200", Family: mfu.GEMM, DType: "fp8", M: 32, N: 6144, K: 4096}.Predict()
 	if err != nil {

@@ -38,16 +38,16 @@ type reply struct {
 	Failure *ui.Failure `json:"failure,omitempty"`
 }
 
-// Call runs a method on the JSON of its argument. It returns an object that
-// holds a value or a failure, and does not panic.
-func (a *API) Call(method, argument string) (answer string) {
+// Call runs a method on the JSON of its argument, with a log of requests or nil. It
+// returns an object that holds a value or a failure, and does not panic.
+func (a *API) Call(method, argument string, log *Log) (answer string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			a.calculator = calc.Calculator{}
 			answer = failed(fmt.Errorf("internal error: %v", cause))
 		}
 	}()
-	value, err := a.run(method, []byte(argument))
+	value, err := a.run(method, []byte(argument), log)
 	if err != nil {
 		return failed(err)
 	}
@@ -64,24 +64,31 @@ func failed(err error) string {
 	return string(text)
 }
 
-func (a *API) run(method string, argument []byte) (any, error) {
+func (a *API) run(method string, argument []byte, log *Log) (any, error) {
+	requests, notes, err := log.read()
+	if err != nil {
+		return nil, err
+	}
+	scenario := calc.Scenario{Trace: requests}
 	switch method {
 	case "predict":
-		var scenario calc.Scenario
 		if err := scenario.UnmarshalJSON(argument); err != nil {
 			return nil, err
 		}
-		return a.calculator.Predict(scenario)
+		result, err := a.calculator.Predict(scenario)
+		result.Notes = append(notes, result.Notes...)
+		return result, err
 	case "sweep":
-		var sweep plan.Sweep
+		sweep := plan.Sweep{Scenario: scenario}
 		if err := sweep.UnmarshalJSON(argument); err != nil {
 			return nil, err
 		}
 		return sweep.Run(&a.calculator)
 	case "plan":
-		return a.plan(argument)
+		found, err := a.plan(plan.Goal{Scenario: scenario}, argument)
+		found.Notes = append(notes, found.Notes...)
+		return found, err
 	case "commands":
-		var scenario calc.Scenario
 		if err := scenario.UnmarshalJSON(argument); err != nil {
 			return nil, err
 		}
@@ -96,8 +103,8 @@ func (a *API) run(method string, argument []byte) (any, error) {
 	return nil, fmt.Errorf("no method is named %q", method)
 }
 
-func (a *API) plan(argument []byte) (answer SummarisedPlan, err error) {
-	w := summary.Words{Calculator: &a.calculator}
+func (a *API) plan(goal plan.Goal, argument []byte) (answer SummarisedPlan, err error) {
+	w := summary.Words{Calculator: &a.calculator, Goal: goal}
 	if err = w.Goal.UnmarshalJSON(argument); err != nil {
 		return answer, err
 	}

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func TestCall(t *testing.T) {
 		{"gpus", `{}`, `{"id":"h100-sxm",`},
 		{"rent", `{}`, `no method is named`},
 	} {
-		if got := library.Call(c.method, c.argument); !strings.Contains(got, c.want) {
+		if got := library.Call(c.method, c.argument, nil); !strings.Contains(got, c.want) {
 			t.Errorf("%s(%s) lacks %s: %.300s", c.method, c.argument, c.want, got)
 		}
 	}
@@ -30,8 +31,27 @@ func TestCall(t *testing.T) {
 
 // The declarations promise arrays, and Go would write an empty one as null.
 func TestEmptyListsAreArrays(t *testing.T) {
-	got := new(api.API).Call("plan", `{"gpu": "h100-sxm", "max_tpot_ms": 0.01}`)
+	got := new(api.API).Call("plan", `{"gpu": "h100-sxm", "max_tpot_ms": 0.01}`, nil)
 	if !strings.Contains(got, `"offers":[]`) || strings.Contains(got, "null") {
 		t.Errorf("a plan without offers: %.400s", got)
+	}
+}
+
+func TestALogIsReplayed(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("timestamp,input_tokens,output_tokens\n")
+	for i := range 37 {
+		fmt.Fprintf(&text, "%d,900,50\n", 40*i)
+	}
+	var library api.API
+	for _, c := range []struct{ method, argument, unit, want string }{
+		{"predict", `{}`, "ms", `"requests":37,`},
+		{"sweep", `{"vary": "trace_speed", "values": [1, 2]}`, "ms", `"requests":37,`},
+		{"plan", `{"gpu": "h100-sxm"}`, "ms", `"offers":[{`},
+		{"predict", `{}`, "", `"field":"trace_unit"`},
+	} {
+		if got := library.Call(c.method, c.argument, &api.Log{Data: []byte(text.String()), Unit: c.unit}); !strings.Contains(got, c.want) {
+			t.Errorf("%s(%s) in %q lacks %s: %.300s", c.method, c.argument, c.unit, c.want, got)
+		}
 	}
 }

@@ -71,6 +71,8 @@ func (d *declarations) scenario() {
 		}[field.Kind]
 		d.member(field.Help, field.Name+"?", kind)
 	}
+	d.member("A log of requests, as text or as the file's bytes, to replay in place of the load and lengths.", "trace?", "string | Uint8Array | ArrayBuffer")
+	d.member("The unit of its times, where the log does not settle it.", "trace_unit?", `"s" | "ms" | "us" | "ns"`)
 	d.WriteString("}\n")
 }
 

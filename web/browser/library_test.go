@@ -29,6 +29,8 @@ const exercise = `async function exercise(load) {
 		// A null keeps the call from being packed.
 		check(JSON.stringify(ridgepoint.predict(scenario)) === JSON.stringify(ridgepoint.predict({ ...scenario, tp: null })), "packed");
 	}
+	const trace = "timestamp,input_tokens,output_tokens\n0,900,50\n40,900,50\n70,10,5\n";
+	for (const form of [trace, new TextEncoder().encode(trace)]) check(ridgepoint.predict({ trace: form, trace_unit: "ms" }).requests === 3, "trace");
 	check(ridgepoint.commands({ tp: 2 }).launch.includes("vllm serve"), "commands");
 	check(ridgepoint.models().some((model) => model.id === "qwen3-32b"), "models");
 	check(ridgepoint.gpus().some((gpu) => gpu.id === "b200"), "gpus");

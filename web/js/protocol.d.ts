@@ -2,7 +2,7 @@
 
 /** What the module offers. Each app is known by the number that mount returns. */
 export interface Exports {
-  call(method: string, argumentJSON: string): string;
+  call(method: string, argumentJSON: string, log: { data: Uint8Array; unit: string } | undefined): string;
   /** api.PredictPacked, from and into exchange. It takes and returns a length; 0 is a failure. */
   predict(bytes: number): number;
   exchange: Uint8Array;

@@ -35,8 +35,9 @@ function methods(program) {
   const method =
     (name) =>
     (argument = {}) => {
-      const request = JSON.stringify(argument, refuseNonFinite);
-      const reply = JSON.parse(use((go) => go.call(name, request)));
+      const [fields, log] = withoutLog(argument);
+      const request = JSON.stringify(fields, refuseNonFinite);
+      const reply = JSON.parse(use((go) => go.call(name, request, log)));
       if (!reply.failure) return reply.value;
       const { error, ...details } = reply.failure;
       throw Object.assign(new Error(error), details);
@@ -58,6 +59,22 @@ function methods(program) {
     models: method("models"),
     gpus: method("gpus"),
   };
+}
+
+/**
+ * Takes a log of requests out of an argument, to pass as bytes.
+ * @param {import("../ridgepoint.js").Scenario} argument
+ * @returns {[object, { data: Uint8Array, unit: string } | undefined]}
+ */
+function withoutLog(argument) {
+  if (argument?.constructor !== Object) return [argument, undefined];
+  const { trace, trace_unit: unit, ...fields } = argument;
+  if (trace === undefined || trace === null) return [fields, undefined];
+  if (typeof trace !== "string" && !(trace instanceof Uint8Array || trace instanceof ArrayBuffer)) {
+    throw Object.assign(new Error("trace: give the log's text or its bytes"), { field: "trace" });
+  }
+  const data = typeof trace === "string" ? new TextEncoder().encode(trace) : new Uint8Array(trace);
+  return [fields, { data, unit: String(unit ?? "") }];
 }
 
 /**
