@@ -53,7 +53,8 @@ func (s Sweep) lines(c *calc.Calculator, most int) (lines []Line, err error) {
 
 // changed is the scenario after changes, less the settings that they leave without
 // a meaning: another GPU's price, a pool's layout without its replicas, or a draft
-// without its speculation. A line can then turn a feature off.
+// without its speculation. A line can then turn a feature off. Experts that were
+// dealt to every GPU still are when DP changes.
 func changed(c *calc.Calculator, s calc.Scenario, changes []calc.Change) (calc.Scenario, error) {
 	next, err := s.With(changes...)
 	if err != nil {
@@ -64,6 +65,9 @@ func changed(c *calc.Calculator, s calc.Scenario, changes []calc.Change) (calc.S
 	}
 	if sets("gpu") && !sets("gpu_hour_usd") && !sameGPU(c, next, s) {
 		next.GPUHourUSD = 0
+	}
+	if sets("dp") && !sets("ep") && s.EP > 1 && s.EP == max(s.TP, 1)*max(s.DP, 1) {
+		next.EP = max(next.TP, 1) * max(next.DP, 1)
 	}
 	if sets("prefill_replicas") && next.PrefillReplicas == 0 {
 		next = next.DecodePool()

@@ -16,13 +16,13 @@ import (
 func listItems(field calc.Field, text string) ([]string, error) {
 	text = strings.Trim(strings.ReplaceAll(text, ";", ", "), ", ")
 	apart := calc.SplitList(text)
-	joined, err := joinedItems(field, text)
+	joined := joinedItems(field, text)
 	padded := slices.ContainsFunc(apart, func(item string) bool { return len(item) > 2 && item[0] == '0' && item[1] >= '0' && item[1] <= '9' })
 	switch {
-	case padded && err == nil:
+	case padded && joined != nil:
 		return joined, nil
 	case padded:
-	case err != nil, len(joined) <= 1, len(joined) == len(apart), rises(apart) && !rises(joined):
+	case len(joined) <= 1, len(joined) == len(apart), rises(apart) && !rises(joined):
 		return apart, nil
 	case rises(joined) && !rises(apart):
 		return joined, nil
@@ -30,8 +30,9 @@ func listItems(field calc.Field, text string) ([]string, error) {
 	return nil, fmt.Errorf("the commas of %.40q have several readings; write each number without one, as in 1000, 8000", text)
 }
 
-// joinedItems takes every comma that no space follows to be part of a number.
-func joinedItems(field calc.Field, text string) (items []string, err error) {
+// joinedItems takes every comma that no space follows to be part of a number. It
+// returns nil if some number cannot be written so.
+func joinedItems(field calc.Field, text string) (items []string) {
 	field.Min, field.Max = math.Inf(-1), math.Inf(1) // A value out of range is a gap, and no misreading.
 	for item := range strings.SplitSeq(text, ", ") {
 		parts := strings.Split(strings.TrimSpace(item), ":")
@@ -39,7 +40,7 @@ func joinedItems(field calc.Field, text string) (items []string, err error) {
 			if strings.Contains(part, ",") {
 				x, err := field.ParseNumber(part)
 				if err != nil {
-					return nil, err
+					return nil
 				}
 				parts[i] = numberText(x)
 			}
@@ -48,7 +49,7 @@ func joinedItems(field calc.Field, text string) (items []string, err error) {
 			items = append(items, item)
 		}
 	}
-	return items, nil
+	return items
 }
 
 // rises reports whether each item starts above the one before.

@@ -64,9 +64,9 @@ func setUpFields() (names []string) {
 // WithPin pins the scenario's set-up, unless it is pinned already. Its pins are
 // whole, so no later change to the set-up moves their lines.
 func (s Sweep) WithPin(c *calc.Calculator) Sweep {
-	pins := make(Pins, len(s.Pins))
-	for i, pin := range s.Pins {
-		pins[i] = Pin(c, s.pinned(c, pin))
+	var pins Pins
+	for _, pin := range s.Pins {
+		pins = append(pins, Pin(c, s.pinned(c, pin)))
 	}
 	now, _ := c.Resolve(s.Scenario) // One that cannot run still compares.
 	if !slices.ContainsFunc(s.Pins, func(pin calc.Scenario) bool { full, _ := c.Resolve(s.pinned(c, pin)); return full == now }) {

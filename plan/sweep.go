@@ -215,6 +215,20 @@ func (c *Curves) predict(line *Line, value float64) Point {
 	return p
 }
 
+// Notes lists what was taken or assumed, as each line's first point that runs says it.
+func (c *Curves) Notes() (notes []string) {
+	for _, line := range c.Lines {
+		if i := slices.IndexFunc(line.Points, func(p Point) bool { return p.Result != nil }); i >= 0 {
+			for _, note := range line.Points[i].Notes {
+				if !slices.Contains(notes, note) {
+					notes = append(notes, note)
+				}
+			}
+		}
+	}
+	return notes
+}
+
 // AnyRan reports whether some point is no gap.
 func (c *Curves) AnyRan() bool {
 	return slices.ContainsFunc(c.Lines, func(line Line) bool {

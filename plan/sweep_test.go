@@ -240,6 +240,14 @@ func TestALineCanTurnAFeatureOff(t *testing.T) {
 	}
 }
 
+func TestWideExpertsFollowDP(t *testing.T) {
+	for _, p := range curvesOf(t, `{"model": "qwen3-30b-a3b", "dp": 2, "ep": 2, "vary": "dp", "values": "1,4"}`).Lines[0].Points {
+		if p.Result == nil || p.Scenario.EP != p.Scenario.DP {
+			t.Errorf("DP %g has EP %d: %s", p.Value, p.Scenario.EP, p.Error)
+		}
+	}
+}
+
 func TestExports(t *testing.T) {
 	const model = `{"_name_or_path": "=1+1", "model_type": "llama", "num_hidden_layers": 2, "hidden_size": 256,
 		"num_attention_heads": 4, "intermediate_size": 512, "vocab_size": 1000}`

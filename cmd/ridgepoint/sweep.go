@@ -96,4 +96,5 @@ func printCurves(w io.Writer, curves *plan.Curves) {
 			gap = ""
 		}
 	}
+	printNotes(w, curves.Notes())
 }

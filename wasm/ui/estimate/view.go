@@ -48,7 +48,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	return widget.Workbench(inputs,
 		widget.Figures(figures...),
 		widget.Box("card verdict", verdict(x),
-			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), notes(x)} })),
+			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)} })),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
 		p.Later("measured", func() g.Node { return measuredCard(p, x) }),
 		whatIfs,
@@ -64,11 +64,6 @@ func (v *View) Render(p *ui.Page) g.Node {
 		p.Later("kernels", func() g.Node { return kernelCard(p, x) }),
 		p.Later("commands", func() g.Node { return commandCard(p) }),
 		ticker(x, figures))
-}
-
-// notes lists what the calculator took or assumed.
-func notes(x *calc.Explanation) g.Node {
-	return g.If(len(x.Notes) > 0, h.Ul(h.Class("notes"), h.Aria("label", "Taken or assumed"), g.Map(x.Notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
 }
 
 func ticker(x *calc.Explanation, figures []widget.Figure) g.Node {
@@ -87,7 +82,7 @@ func commandCard(p *ui.Page) g.Node {
 	}
 	return form.Check(p,
 		g.Map(commands.Steps, func(step launch.Step) g.Node { return widget.Code(step.Title, step.Text) }),
-		g.Map(commands.Notes, widget.Note))
+		widget.Notes(commands.Notes))
 }
 
 // failure repeats an error where the answer would be, since its field may be

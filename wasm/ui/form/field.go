@@ -126,6 +126,9 @@ func (b *builder) priceInput(in widget.Input) g.Node {
 	in.Unit = "$/GPU-h"
 	if price := calc.PriceOf(b.resolved.GPU); price.Assumed != "" {
 		in.Help += " It dates from " + price.Assumed + "."
+		if price.Source != "" {
+			in.Help += " It is the median of the offers at " + price.Source + "."
+		}
 	}
 	return in.Number()
 }

@@ -58,6 +58,7 @@ func edges(curves *plan.Curves) g.Node {
 	return g.Group{
 		g.If(len(items) > 0, widget.Card("Where the curve bends", nil, h.Ul(h.Class("edges"), items))),
 		g.Map(warnings[:min(len(warnings), 3)], func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
+		widget.Notes(curves.Notes()),
 	}
 }
 

@@ -18,6 +18,11 @@ func Span(class, text string) g.Node { return h.Span(h.Class(class), g.Text(text
 // Note is a paragraph of secondary text, or nothing if text is empty.
 func Note(text string) g.Node { return g.If(text != "", h.P(h.Class("note"), g.Text(text))) }
 
+// Notes is a list of small print, such as what was assumed, or nothing if there is none.
+func Notes(notes []string) g.Node {
+	return g.If(len(notes) > 0, h.Ul(h.Class("notes"), g.Map(notes, func(note string) g.Node { return h.Li(g.Text(note)) })))
+}
+
 // Workbench lays out a view: its inputs beside its results, or above them on a
 // narrow screen.
 func Workbench(inputs g.Node, results ...g.Node) g.Node {
