@@ -24,6 +24,8 @@ const (
 	aiperf       program = "aiperf"
 )
 
+func (p program) engine() engine.ID { return engine.ID(strings.TrimSuffix(string(p), "-bench")) }
+
 // A flag is a row of flags.csv.
 type flag struct {
 	Programs string `csv:"programs"`

@@ -14,7 +14,7 @@ import (
 
 // understand turns one server's settings into a scenario's fields.
 func (s *settings) understand() Reading {
-	s.Engine = engine.ID(strings.TrimSuffix(string(s.program), "-bench"))
+	s.Engine = s.program.engine()
 	s.add("engine", string(s.Engine), "the command")
 	name := s.checkpoint("model")
 	s.add("model", name, "the command")
@@ -22,11 +22,7 @@ func (s *settings) understand() Reading {
 		s.missf("The command names no model.")
 	}
 	m, _ := model.Preset(name) // It is nil for any other.
-	s.precisions(m)
-	s.copyNumber("pp")
-	s.copyNumber("max_model_len")
-	s.copyNumber("memory_utilization")
-	dialectOf(s.Engine).understand(s, m)
+	s.understandFor(m)
 	switch role := s.choice("role"); {
 	case role == roleNames[engine.Prefill] || s.has("prefill_worker"):
 		s.Role = engine.Prefill
@@ -37,6 +33,15 @@ func (s *settings) understand() Reading {
 		s.ignoref("Ridgepoint does not know %s.", strings.Join(s.unread, ", "))
 	}
 	return s.Reading
+}
+
+// understandFor takes all but the engine, the model and the role.
+func (s *settings) understandFor(m *model.Model) {
+	s.precisions(m)
+	s.copyNumber("pp")
+	s.copyNumber("max_model_len")
+	s.copyNumber("memory_utilization")
+	dialectOf(s.program.engine()).understand(s, m)
 }
 
 // add takes a value for a field, if there is one and the field accepts it.

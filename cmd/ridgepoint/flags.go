@@ -100,8 +100,12 @@ func (v *fieldFlag) Set(text string) error {
 // parse returns the arguments that are not flags. Asked for help, it prints
 // that and returns pflag.ErrHelp.
 func (f *flags) parse(c console, args []string) (operands []string, err error) {
+	args, engineFlags := f.setEngineFlagsAside(args)
 	if err := f.Parse(args); err != nil {
 		return nil, usageError{f.explain(err)}
+	}
+	if err := f.takeEngineFlags(engineFlags); err != nil {
+		return nil, usageError{err}
 	}
 	if f.Changed("help") {
 		f.printHelp(c.out)

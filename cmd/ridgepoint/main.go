@@ -27,6 +27,7 @@ var commands = []command{
 	{"predict", "latency, throughput and memory of a deployment", runPredict},
 	{"sweep", "the same over the values of a field, for several set-ups", runSweep},
 	{"plan", "the cheapest set-ups that meet latency targets", runPlan},
+	{"commands", "the commands that start and benchmark a deployment", runCommands},
 	{"calibrate", "fit the overheads to your own benchmark runs", runCalibrate},
 	{"embed", "a calculator for your own page, with its answer inside", runEmbed},
 	{"model", "parameters and cache size of a preset or a config.json", runModel},

@@ -160,11 +160,6 @@ func printFirstOffer(out io.Writer, w summary.Words) {
 		fmt.Fprintf(out, "  %s: %s.\n", cost.Label, cost.Text)
 	}
 	fmt.Fprintln(out, "  "+printable(w.Price(o)))
-	for _, step := range o.Steps {
-		fmt.Fprintf(out, "\n%s:\n\n", step.Title)
-		for line := range strings.SplitSeq(step.Text, "\n") {
-			fmt.Fprintln(out, printable(line)) // An indent would break a here-document.
-		}
-	}
+	printSteps(out, o.Steps)
 	printNotes(out, slices.Concat(o.Result.Notes, o.Notes))
 }
