@@ -108,6 +108,7 @@ type Curves struct {
 	Values []float64 `json:"-"`
 
 	calculator *calc.Calculator
+	known      map[calc.Scenario]*calc.Result
 }
 
 // A Line is one set-up over the values of the varied field.
@@ -196,18 +197,34 @@ func (c *Curves) Steps() iter.Seq[float64] {
 	}
 }
 
+// Reuse spares c the predictions that earlier curves of the same calculator have
+// made, so that adding a line costs that line alone.
+func (c *Curves) Reuse(earlier *Curves) {
+	if earlier == nil || earlier.calculator != c.calculator {
+		return
+	}
+	c.known = map[calc.Scenario]*calc.Result{}
+	for _, line := range earlier.Lines {
+		for i := range line.Points {
+			c.known[line.Points[i].Scenario] = line.Points[i].Result
+		}
+	}
+}
+
 func (c *Curves) predict(line *Line, value float64) Point {
 	p := Point{Line: line.Label, Value: value}
-	var result calc.Result
 	var err error
-	if p.Scenario, err = changed(c.calculator, line.scenario, calc.Fix{{Field: c.Vary, Value: numberText(value)}}); err == nil {
-		result, err = c.calculator.Predict(p.Scenario)
+	p.Scenario, err = changed(c.calculator, line.scenario, calc.Fix{{Field: c.Vary, Value: numberText(value)}})
+	result := c.known[p.Scenario]
+	if err == nil && result == nil {
+		result = new(calc.Result)
+		*result, err = c.calculator.Predict(p.Scenario)
 	}
 	if err != nil {
 		p.Error = err.Error()
 		return p
 	}
-	if p.Result = &result; len(result.Warnings) > 0 { // Passing the limit is one.
+	if p.Result = result; len(result.Warnings) > 0 { // Passing the limit is one.
 		full, _ := c.calculator.Resolve(p.Scenario) // It has been predicted.
 		m, _ := c.calculator.Model(full)
 		p.PastContext = m.ContextTokens > 0 && full.MaxModelLen > m.ContextTokens
@@ -215,14 +232,17 @@ func (c *Curves) predict(line *Line, value float64) Point {
 	return p
 }
 
-// Notes lists what was taken or assumed, as each line's first point that runs says it.
+// Notes lists what was taken or assumed all along some line. A note on one point stays with that point.
 func (c *Curves) Notes() (notes []string) {
 	for _, line := range c.Lines {
-		if i := slices.IndexFunc(line.Points, func(p Point) bool { return p.Result != nil }); i >= 0 {
-			for _, note := range line.Points[i].Notes {
-				if !slices.Contains(notes, note) {
-					notes = append(notes, note)
-				}
+		i := slices.IndexFunc(line.Points, func(p Point) bool { return p.Result != nil })
+		if i < 0 {
+			continue
+		}
+		for _, note := range line.Points[i].Notes {
+			lacks := func(p Point) bool { return p.Result != nil && !slices.Contains(p.Notes, note) }
+			if !slices.Contains(notes, note) && !slices.ContainsFunc(line.Points, lacks) {
+				notes = append(notes, note)
 			}
 		}
 	}

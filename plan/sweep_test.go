@@ -248,6 +248,26 @@ func TestWideExpertsFollowDP(t *testing.T) {
 	}
 }
 
+func TestReusedPointsAreThoseOfAFreshSweep(t *testing.T) {
+	c := new(calc.Calculator)
+	sweep := plan.Sweep{Values: "1,4", By: "tp", ByValues: "1,3"}
+	earlier, _ := sweep.Run(c)
+	sweep.Values, sweep.ByValues = "4,8", "1,2,3"
+	fresh, _ := sweep.Run(c)
+	for calculator, shares := range map[*calc.Calculator]bool{c: true, new(calc.Calculator): false} {
+		reusing, _ := sweep.Start(calculator)
+		reusing.Reuse(earlier)
+		reusing.Steps()(func(float64) bool { return true })
+		var got, want bytes.Buffer
+		if reusing.WriteJSON(&got) != nil || fresh.WriteJSON(&want) != nil || got.String() != want.String() {
+			t.Errorf("got %s\nwant %s", &got, &want)
+		}
+		if same := reusing.Lines[0].Points[0].Result == earlier.Lines[0].Points[1].Result; same != shares {
+			t.Errorf("a result was reused: %v, want %v", same, shares)
+		}
+	}
+}
+
 func TestExports(t *testing.T) {
 	const model = `{"_name_or_path": "=1+1", "model_type": "llama", "num_hidden_layers": 2, "hidden_size": 256,
 		"num_attention_heads": 4, "intermediate_size": 512, "vocab_size": 1000}`

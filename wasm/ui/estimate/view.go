@@ -50,7 +50,6 @@ func (v *View) Render(p *ui.Page) g.Node {
 		widget.Box("card verdict", verdict(x),
 			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)} })),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
-		p.Later("measured", func() g.Node { return measuredCard(p, x) }),
 		whatIfs,
 		card("deployment", deploymentCard),
 		widget.Box("columns",
@@ -62,6 +61,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		widget.Box("columns", card("wait", waitCard), card("percentiles", percentileCard)),
 		card("distributions", distributionCard),
 		p.Later("kernels", func() g.Node { return kernelCard(p, x) }),
+		p.Later("measured", func() g.Node { return measuredCard(p, x) }),
 		p.Later("commands", func() g.Node { return commandCard(p) }),
 		ticker(x, figures))
 }

@@ -26,6 +26,7 @@ type View struct {
 	form     form.Form
 	editor   editor
 	finished *plan.Curves // those on screen, once they are whole
+	latest   *plan.Curves // the last that were whole
 }
 
 // Info implements [ui.View].
@@ -59,12 +60,13 @@ func (v *View) Render(p *ui.Page) g.Node {
 	}
 	job := ui.Work(p, "curves", keyOf(withLive), func(curves **plan.Curves, yield func(float64) bool) {
 		if *curves, _ = withLive.Start(p.Calculator()); *curves != nil {
+			(*curves).Reuse(v.latest)
 			(*curves).Steps()(yield)
 		}
 	})
 	curves := *cmp.Or(job.Value, empty)
 	if curves.X, curves.Y = empty.X, empty.Y; job.Done {
-		v.finished = &curves
+		v.finished, v.latest = &curves, &curves
 	}
 	return widget.Workbench(inputs, form.Examples(p, examples),
 		widget.Box("card sweep-plot", plotControls(p, s, &curves), p.Later("plot", func() g.Node { return plot(p, &curves, job.Progress, job.Done) })),
