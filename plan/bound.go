@@ -59,10 +59,14 @@ func (l *layout) idleUtilisation() float64 {
 	return max(min(l.point.TPOTMs, l.decode.At(1).TPOTMs)/s.tpotLimitMs(), waitShare)
 }
 
-// hopefulSize is the least that could serve the goal.
-func (l *layout) hopefulSize() size {
+// hopefulLoad is the most that a replica could take.
+func (l *layout) hopefulLoad() float64 {
+	return optimism * max(l.loadAt(l.hopefulPoint, l.search.waitLimitMs()), l.likelyLoad())
+}
+
+// sizeFor is the least that serves the goal, if each replica takes such a load.
+func (l *layout) sizeFor(load float64) size {
 	s := l.search
-	load := optimism * max(s.achieved[l.kind()], 1) * l.loadAt(l.hopefulPoint, s.waitLimitMs())
 	needed := min(s.total()/load, MaxGPUs+1)
 	z := size{replicas: cmp.Or(l.scenario.Replicas, max(int(math.Ceil(needed)), 1))}
 	if l.prefill != nil {
@@ -73,7 +77,7 @@ func (l *layout) hopefulSize() size {
 
 // lowestCost is a cost that the layout's offers cannot beat. It is infinite if there can be none.
 func (l *layout) lowestCost() float64 {
-	s, z := l.search, l.hopefulSize()
+	s, z := l.search, l.sizeFor(l.hopefulLoad())
 	if l.idleUtilisation() > optimism || l.rentedGPUs(z) > s.mostGPUs(l.gpu) {
 		return math.Inf(1)
 	}
@@ -98,6 +102,10 @@ func (l *layout) learn(o *Offer) {
 	const least = 0.3
 	approximate := l.loadAt(l.point, l.promptMs)
 	if !math.IsInf(approximate, 1) && o.utilisation > 0 {
-		l.search.achieved[l.kind()] = max(o.size.load/approximate, min(o.size.load/o.utilisation/approximate, 1), least)
+		share := max(o.size.load/approximate, min(o.size.load/o.utilisation/approximate, 1), least)
+		if l.prefill != nil { // It bounds other pairs, so it never falls.
+			share = max(share, l.search.achieved[l.kind()])
+		}
+		l.search.achieved[l.kind()] = share
 	}
 }

@@ -107,12 +107,24 @@ func (l *layout) offer(scenario calc.Scenario, z size) *Offer {
 		s.keepLargest(l)
 		return nil
 	}
-	// Another tuning must earn its flag, so of equals the first is kept.
-	if o.meets && (l.best == nil || o.cost < l.best.cost || (o.cost == l.best.cost && o.Safe && !l.best.Safe)) {
+	if o.meets && (l.best == nil || o.betters(l.best)) {
 		l.best = o
 	}
 	s.record(o)
 	return o
+}
+
+// betters reports whether an offer should replace its layout's best. Of equals the
+// safe one wins, or else the first, so that another tuning must earn its flag.
+func (o *Offer) betters(best *Offer) bool {
+	alike := 1.0
+	if o.FinishHours > 0 {
+		alike = 1.01 // A batch costs nearly the same on any number of replicas.
+	}
+	if o.cost <= alike*best.cost && best.cost <= alike*o.cost {
+		return o.Safe && !best.Safe
+	}
+	return o.cost < best.cost
 }
 
 // loadSearch has the sizes whose cost an hour, if that ranks them, is within bar.
@@ -121,7 +133,11 @@ func (l *layout) loadSearch(scenario calc.Scenario, bar float64) loadSearch {
 	if l.search.goal.Ranking() == ByHour {
 		mostGPUs = int(min(float64(mostGPUs), bar/cmp.Or(l.gpu.usdPerHour, 1)+1e-9))
 	}
-	return loadSearch{l, scenario, l.sizes(mostGPUs)}
+	ls := loadSearch{l, scenario, l.sizes(mostGPUs)}
+	if l.search.goal.HasTotal() { // An overloaded replay is the slowest. One stays, to show how close it comes.
+		ls.sizes = ls.sizes[:min(max(ls.below(l.hopefulLoad())+1, 1), len(ls.sizes))]
+	}
+	return ls
 }
 
 // searchWithin finds the layout's best offer under the engine's own limits, if it costs no more than bar.
@@ -132,26 +148,34 @@ func (l *layout) searchWithin(bar float64) {
 	}
 }
 
-// tune tries other limits than the engine's own, for an offer that costs no more than bar.
+// tune tries other limits than the engine's own, for an offer that costs less
+// than bar, or as much if it would be the first safe one to lead.
 func (l *layout) tune(bar float64) {
-	for _, tuning := range l.search.tunings(l) {
-		best := l.best
-		if best != nil {
-			bar = min(bar, best.cost)
+	s := l.search
+	for _, tuning := range s.tunings(l) {
+		if l.best != nil {
+			bar = min(bar, l.best.cost)
 		}
 		ls := l.loadSearch(tuning, bar)
 		floor, first := 0, ls.below(l.likelyLoad())
-		switch hourly := l.search.goal.Ranking() == ByHour; {
-		case hourly && best != nil && best.cost == bar && best.Safe:
-			floor, first = 1, 1
-		case hourly && !math.IsInf(bar, 1):
-			first = 0
-		case best != nil:
-			first = ls.below(best.size.load)
+		switch {
+		case s.goal.Ranking() == ByHour && !math.IsInf(bar, 1):
+			if first = 0; len(ls.sizes) > 0 && l.hourlyCost(ls.sizes[0]) == bar && !s.wantsSafeAt(bar) {
+				floor = 1
+			}
+		case l.best != nil:
+			first = ls.below(l.best.size.load)
 		}
-		if floor < len(ls.sizes) && !l.outOfReach(tuning, ls.sizes[floor]) && l.search.starts(tuning) {
-			ls.run(floor, first)
+		if floor >= len(ls.sizes) || l.outOfReach(tuning, ls.sizes[floor]) || !s.starts(tuning) {
+			continue
 		}
+		// Where load hardly moves the cost, one prediction shows whether the tuning pays.
+		if s.goal.Ranking() != ByHour && l.best != nil {
+			if o := ls.at(max(first, 0)); o == nil || (o.cost > replayNoise*bar && o.utilisation > 1/replayNoise) || (o.FinishHours > 0 && o.cost > bar) {
+				continue
+			}
+		}
+		ls.run(floor, first)
 	}
 }
 
@@ -191,6 +215,12 @@ func (l *layout) refine() {
 	best := l.best
 	ls := l.loadSearch(best.tuning, best.cost)
 	start := ls.below(best.size.load)
+	if best.FinishHours > 0 { // More replicas finish sooner for the same money.
+		if i := ls.below(best.size.load / best.Tightest(true).utilisation(true)); !best.Safe && i >= 0 {
+			ls.at(i)
+		}
+		return
+	}
 	for i := start + 1; i < min(start+neighbours, len(ls.sizes)); i++ {
 		if o := ls.at(i); o == nil || o.utilisation > replayNoise*replayNoise || o.Result.Overloaded {
 			break

@@ -10,11 +10,13 @@ import (
 // Latency rises with load, but a replay's figures also move a little either
 // way from one load to the next. So a near miss does not end a search.
 const (
-	nearMiss    = 1.03 // of a limit
+	nearMiss    = 1.02 // of a limit
 	farMiss     = 1.35
 	replayNoise = 1.05 // of a mean about its trend
 	missesToTry = 2
 	maxLeap     = 8 // times the load
+	// Latency grows more slowly than users do, since they share each reading of the weights.
+	usersExponent = 1.7
 )
 
 // A loadSearch finds the heaviest of a layout's sizes that meets the targets, under one tuning.
@@ -82,7 +84,7 @@ func (ls loadSearch) guess(met, missed, last trial, guesses int) int {
 	case met.Offer == nil && missed.Result.Overloaded:
 		return ls.below(missed.reach() / replayNoise)
 	case met.Offer == nil && last.Offer == nil:
-		return ls.below(missed.load / min(max(missed.utilisation, nearMiss), farMiss))
+		return ls.below(max(ls.edge(missed, missed), missed.load/farMiss))
 	case met.Offer == nil:
 		return ls.below(missed.load / max(last.load/missed.load, missed.utilisation, 1.01) / replayNoise)
 	case missed.Offer == nil:
@@ -96,7 +98,10 @@ func (ls loadSearch) guess(met, missed, last trial, guesses int) int {
 
 // edge is the load at which the first check, drawn straight through two trials, reaches its limit.
 func (ls loadSearch) edge(a, b trial) float64 {
-	if a.Offer == nil || a.index == b.index { // With one trial, the line starts from nothing.
+	if a.Offer == nil || a.index == b.index {
+		if b.Scenario.Concurrency > 0 {
+			return b.load / math.Pow(b.utilisation, usersExponent)
+		}
 		return b.load / b.utilisation
 	}
 	load, cautious := math.Inf(1), ls.layout.search.goal.Cautious

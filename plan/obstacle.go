@@ -51,7 +51,7 @@ func (s *Search) miss(check Check) string {
 	atWorst := unless(!s.goal.Cautious, " at the slow end of the range")
 	if check.Metric == RateMetric {
 		asked := s.goal.Scenario.Rate
-		return fmt.Sprintf("the highest rate is %s requests a second%s, against %s", short(asked/used), atWorst, short(asked))
+		return fmt.Sprintf("the highest rate is %s requests a second%s, against %s%s", short(asked/used), atWorst, short(asked), unless(used > 1, " with room to spare"))
 	}
 	return fmt.Sprintf("%s is %s%s, against %s target of %s",
 		check.Label(), timeText(used*check.Limit), atWorst, cmp.Or(unless(!check.Assumed, "an assumed"), "a"), timeText(check.Limit))

@@ -80,6 +80,9 @@ func (l *layout) predict(tuning calc.Scenario, z size) (*Offer, error) {
 	return o, nil
 }
 
+// usableRate is the share of the highest rate that an offer may take, since that is known to 3%.
+const usableRate = 0.97
+
 // copies is how many of what was predicted share the load.
 func (o *Offer) copies() float64 { return float64(o.size.replicas / max(o.Scenario.Replicas, 1)) }
 
@@ -90,6 +93,7 @@ func (o *Offer) judge(targets []target, cautious bool) {
 	}
 	if o.Scenario.Rate > 0 {
 		o.Checks = append(o.Checks, rateCheck(o.Scenario.Rate, &o.Result))
+		o.utilisation = o.Scenario.Rate / (usableRate * o.Result.MaxRate)
 	}
 	for _, check := range o.Checks {
 		o.Headroom = min(o.Headroom, 1-check.utilisation(false))

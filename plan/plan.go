@@ -98,7 +98,8 @@ func (s *Search) offers() []*Offer {
 	dearest, simple := maxCostRatio*s.lowestCost(), s.lowestSimpleCost()
 	for _, l := range s.leaders() {
 		firstOnGPU := !slices.ContainsFunc(offers, func(o *Offer) bool { return o.layout.gpu == l.gpu })
-		if o := l.best; !s.notWorthIt(o, simple) && (o.cost <= dearest || o.cost == simple || firstOnGPU) {
+		firstSimple := !l.complex() && !slices.ContainsFunc(offers, func(o *Offer) bool { return !o.layout.complex() })
+		if o := l.best; !s.notWorthIt(o, simple) && (o.cost <= dearest || firstSimple || firstOnGPU) {
 			offers = append(offers, o)
 		}
 	}

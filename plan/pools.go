@@ -14,7 +14,7 @@ import (
 // layouts are approximated alone, and only the most promising pairs are replayed.
 
 // disaggregatedPredictions bounds the replays of two pools, which are the slowest.
-const disaggregatedPredictions = 30
+const disaggregatedPredictions = 24
 
 // holdsTwoPools reports whether the goal sets a field of the prefill pool, and so asks for one.
 func (g *Goal) holdsTwoPools() bool { return g.Scenario != g.Scenario.DecodePool() }
@@ -73,11 +73,20 @@ func (s *Search) searchTwoPools() {
 			return
 		}
 		s.advance(twoPoolsPhase, 1-float64(limit-s.predictions)/(2*disaggregatedPredictions))
-		if cost := l.lowestCost(); cost < bar || (s.goal.holdsTwoPools() && len(s.tried) == 0) {
+		if (l.lowestCost() < bar && l.likelyBeats(bar)) || (s.goal.holdsTwoPools() && len(s.tried) == 0) {
 			s.tried = append(s.tried, l)
 			l.searchBothPools(bar)
 		}
 	}
+}
+
+// likelyBeats narrows the bound, once other pairs have shown how much of it they achieve.
+func (l *layout) likelyBeats(bar float64) bool {
+	s := l.search
+	if s.goal.Ranking() != ByHour {
+		return s.lowestCost() == s.lowestCostWhere(func(o *Offer) bool { return o.layout.prefill == nil }) || l.lowestCost()*optimism < bar
+	}
+	return s.achieved[l.kind()] == 0 || l.hourlyCost(l.sizeFor(optimism*l.likelyLoad())) < bar
 }
 
 // searchBothPools grows the pools in their approximate ratio, and then shrinks each alone.
@@ -96,6 +105,8 @@ func (l *layout) searchBothPools(bar float64) {
 			l.shrink(func(z *size) *int { return &z.replicas })
 		}
 	}
+	l.best.size.load = l.search.total() / l.capacity(l.best.size)
+	l.learn(l.best)
 }
 
 // shrink finds the fewest replicas that one pool needs beside the other's.
@@ -103,7 +114,7 @@ func (l *layout) shrink(count func(*size) *int) {
 	z := l.best.size
 	var sizes []size
 	for n, most := 1, *count(&z); n <= most; n = min(next(n, denseReplicas), max(most, n+1)) {
-		*count(&z), z.load = n, l.best.size.load*float64(most)/float64(n)
+		*count(&z), z.load = n, l.best.size.load*float64(most)/float64(n) // that of the pool which shrinks
 		sizes = append(sizes, z)
 	}
 	slices.Reverse(sizes)

@@ -58,7 +58,7 @@ func (s *Search) findRemedies() {
 func (s *Search) findClosest() {
 	const tried = 6
 	shortfall := func(l *layout) float64 {
-		return max(l.idleUtilisation(), float64(l.rentedGPUs(l.hopefulSize()))/float64(s.mostGPUs(l.gpu)))
+		return max(l.idleUtilisation(), float64(l.rentedGPUs(l.sizeFor(l.hopefulLoad())))/float64(s.mostGPUs(l.gpu)))
 	}
 	layouts := slices.Clone(s.tried)
 	slices.SortStableFunc(layouts, func(a, b *layout) int { return cmp.Compare(shortfall(a), shortfall(b)) })

@@ -20,8 +20,8 @@ const (
 	complexityMargin = 1.05
 	// GPUs within contenderMargin of the lowest cost are tried under other step budgets.
 	contenderMargin = 1.25
-	// alternatives is how many further layouts are sized, beyond those that could be the cheapest.
-	alternatives = 8
+	// Layouts that cannot be the cheapest are sized until there are wantedOffers.
+	wantedOffers = 10
 )
 
 // A Search is the work on one goal. It is a branch and bound: layouts are
@@ -205,41 +205,49 @@ func (s *Search) searchGPU(chip *gpuChoice) {
 // couldLead reports whether a layout might cost less than bar, or as much and be the safe one.
 func (s *Search) couldLead(l *layout, bar float64) bool {
 	cost := l.lowestCost()
-	if cost != bar || math.IsInf(cost, 1) {
-		return cost < bar && !s.stopped
-	}
-	return !s.stopped && !slices.ContainsFunc(s.met, func(o *Offer) bool { return o.Safe && o.cost == bar })
+	return !s.stopped && (cost < bar || (cost == bar && s.wantsSafeAt(bar)))
 }
 
-// tuneContenders tries other limits on whatever they could bring near the lowest cost.
+// wantsSafeAt reports whether the cheapest offers have that cost, and none of them is safe.
+func (s *Search) wantsSafeAt(cost float64) bool {
+	return len(s.met) > 0 && cost == s.lowestSimpleCost() && s.lowestCostWhere(func(o *Offer) bool { return o.Safe }) > cost
+}
+
+// tuneContenders tries other limits on each layout that could then be the
+// cheapest simple one, and on the best of each GPU that comes near.
 func (s *Search) tuneContenders() {
 	for i, l := range byLowestCost(s.tried) {
 		s.advance(tuningPhase, float64(i)/float64(len(s.tried)))
-		bar := s.lowestCostWhere(func(o *Offer) bool { return o.layout.gpu == l.gpu && (l.complex() || !o.layout.complex()) })
-		if !math.IsInf(bar, 1) && (l.best == nil || l.best.cost > bar) {
-			bar = min(bar, s.lowestSimpleCost()) // It matters only if it could lead.
+		bar, own := s.lowestSimpleCost(), s.lowestCostOn(l.gpu)
+		switch {
+		case l.complex():
+			bar = min(s.lowestCost(), bar/complexityMargin)
+		case math.IsInf(own, 1) || (l.best != nil && l.best.cost == own):
+			bar = min(own, contenderMargin*bar)
 		}
-		if l.lowestCost() <= contenderMargin*s.lowestSimpleCost() && s.couldLead(l, bar) {
-			l.tune(min(bar, maxCostRatio*s.lowestCost()))
+		if s.couldLead(l, bar) {
+			l.tune(bar)
 		}
 	}
-	if leaders := s.leaders(); len(leaders) > 0 {
-		leaders[0].refine()
+	const refined = 2
+	leaders := s.leaders()
+	for _, l := range leaders[:min(len(leaders), refined)] {
+		l.refine()
 	}
 }
 
 // findAlternatives sizes some layouts that could not be the cheapest, and lighter loads that trace the Pareto front.
 func (s *Search) findAlternatives() {
-	left := alternatives
+	left := max(wantedOffers-len(s.leaders()), 0)
 	for _, l := range byLowestCost(s.tried) {
 		bar := maxCostRatio * s.lowestCost()
 		if left > 0 && l.best == nil && l.prefill == nil && l.lowestCost() <= bar && !s.stopped {
-			s.advance(detailPhase, 1-float64(left)/alternatives)
+			s.advance(detailPhase, 1-float64(left)/wantedOffers)
 			l.searchWithin(bar)
 			left--
 		}
 	}
-	const mostTraced = 3
+	const mostTraced = 2
 	var traced []*layout
 	for _, o := range s.front() {
 		if len(traced) == mostTraced || slices.Contains(traced, o.layout) {

@@ -173,7 +173,9 @@ func (l *layout) userCounts(mostGPUs int) (list []size) {
 // one with its share of the load cannot stand for all.
 func (l *layout) predictedWhole() bool {
 	full := &l.decode.Scenario
-	return l.prefill != nil || full.Trace != nil || (full.Turns > 1 && full.Routing != calc.StickyRouting)
+	// A router that evens out random arrivals barely moves a mean, but halves a tail.
+	pooled := (full.Rate > 0 || full.ThinkS > 0) && l.search.goal.Percentile > 50
+	return pooled || l.prefill != nil || full.Trace != nil || (full.Turns > 1 && full.Routing != calc.StickyRouting)
 }
 
 // fleet is the whole deployment at a size, without its spares.
