@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 )
@@ -28,6 +29,7 @@ func (s *Search) waitLimitMs() float64 { return min(s.limitMs("max_ttft_ms"), s.
 // approximate sets the operating points at which the layout's decoding replica just meets the targets.
 func (l *layout) approximate() {
 	limit := l.search.tpotLimitMs()
+	l.idleTPOTMs = l.decode.At(1).TPOTMs
 	l.point, l.hopefulPoint = l.decode.Within(limit), l.decode.Within(optimism*limit)
 }
 
@@ -56,7 +58,7 @@ func (l *layout) idleUtilisation() float64 {
 	if full := &l.decode.Scenario; s.goal.Percentile > 0 && (full.InputP99 > 0 || full.Turns > 1 || full.Trace != nil) {
 		waitShare = 0 // A percentile of such prompts may lie far below their mean.
 	}
-	return max(min(l.point.TPOTMs, l.decode.At(1).TPOTMs)/s.tpotLimitMs(), waitShare)
+	return max(l.idleTPOTMs/s.tpotLimitMs(), waitShare)
 }
 
 // hopefulLoad is the most that a replica could take.
@@ -64,33 +66,69 @@ func (l *layout) hopefulLoad() float64 {
 	return optimism * max(l.loadAt(l.hopefulPoint, l.search.waitLimitMs()), l.likelyLoad())
 }
 
-// sizeFor is the least that serves the goal, if each replica takes such a load.
-func (l *layout) sizeFor(load float64) size {
-	s := l.search
-	needed := min(s.total()/load, MaxGPUs+1)
+// sizeFor is the least that serves the goal, if each replica takes such a load at an operating point.
+func (l *layout) sizeFor(p calc.OperatingPoint, load float64) size {
+	needed := min(l.search.total()/load, MaxGPUs+1)
 	z := size{replicas: cmp.Or(l.scenario.Replicas, max(int(math.Ceil(needed)), 1))}
 	if l.prefill != nil {
-		z.prefillReplicas = cmp.Or(l.scenario.PrefillReplicas, max(int(math.Ceil(needed*l.prefillRatio)), 1))
+		z.prefillReplicas = cmp.Or(l.scenario.PrefillReplicas, max(int(math.Ceil(needed*l.prefillRatio(p))), 1))
 	}
 	return z
 }
 
-// lowestCost is a cost that the layout's offers cannot beat. It is infinite if there can be none.
-func (l *layout) lowestCost() float64 {
-	s, z := l.search, l.sizeFor(l.hopefulLoad())
-	if l.idleUtilisation() > optimism || l.rentedGPUs(z) > s.mostGPUs(l.gpu) {
-		return math.Inf(1)
+func (l *layout) hopefulSize() size { return l.sizeFor(l.hopefulPoint, l.hopefulLoad()) }
+
+// prefillRatio is how many prefill replicas keep one that decodes at an operating point.
+func (l *layout) prefillRatio(p calc.OperatingPoint) float64 {
+	if l.prefill == nil {
+		return 0
 	}
-	if s.goal.Ranking() == ByHour {
-		return l.hourlyCost(z)
-	}
-	gpus := float64(l.replicaGPUs) + l.prefillRatio*float64(l.prefillGPUs)
-	perRequest := gpus * cmp.Or(l.gpu.usdPerHour, 1) / (optimism * l.hopefulPoint.RequestsPerS)
-	if s.goal.Ranking() == ByJob {
+	return p.RequestsPerS / l.promptsPerS
+}
+
+// gpuSeconds is the GPU time that a request takes at an operating point.
+func (l *layout) gpuSeconds(p calc.OperatingPoint) float64 {
+	return (float64(l.replicaGPUs) + l.prefillRatio(p)*float64(l.prefillGPUs)) / p.RequestsPerS
+}
+
+// costAt is the cost that ranks offers, if each replica takes such a load at an operating point.
+func (l *layout) costAt(p calc.OperatingPoint, load float64) float64 {
+	s := l.search
+	perRequest := l.gpuSeconds(p) * cmp.Or(l.gpu.usdPerHour, 1)
+	switch s.goal.Ranking() {
+	case ByHour:
+		return l.hourlyCost(l.sizeFor(p, load))
+	case ByJob:
 		return perRequest * s.total() / 3600
 	}
 	return perRequest / s.request.OutputTokens
 }
+
+// lowestCost is a cost that the layout's offers cannot beat. It is infinite if there can be none.
+func (l *layout) lowestCost() float64 {
+	if l.idleUtilisation() > optimism || l.rentedGPUs(l.hopefulSize()) > l.search.mostGPUs(l.gpu) {
+		return math.Inf(1)
+	}
+	cost := l.costAt(l.hopefulPoint, l.hopefulLoad())
+	if l.search.goal.Ranking() != ByHour {
+		cost /= optimism // The load has no say in these.
+	}
+	return cost
+}
+
+// sortedBy orders layouts by a cost, and of equals the most efficient first.
+func sortedBy(layouts []*layout, cost func(*layout) float64) []*layout {
+	for _, l := range layouts {
+		l.rank = [2]float64{cost(l), l.gpuSeconds(l.point)}
+	}
+	sorted := slices.Clone(layouts)
+	slices.SortStableFunc(sorted, func(a, b *layout) int {
+		return cmp.Or(cmp.Compare(a.rank[0], b.rank[0]), cmp.Compare(a.rank[1], b.rank[1]))
+	})
+	return sorted
+}
+
+func byLowestCost(layouts []*layout) []*layout { return sortedBy(layouts, (*layout).lowestCost) }
 
 // A kind groups layouts for which the approximation errs alike.
 type kind struct{ dataParallel, disaggregated bool }

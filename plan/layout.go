@@ -17,16 +17,16 @@ type layout struct {
 	scenario    calc.Scenario // with the goal's whole load
 	replicaGPUs int
 
-	decode              *calc.Approximation // of a replica that decodes, and prefills too if there is one pool
-	point, hopefulPoint calc.OperatingPoint
-	promptMs            float64
+	decode               *calc.Approximation // of a replica that decodes, and prefills too if there is one pool
+	point, hopefulPoint  calc.OperatingPoint
+	promptMs, idleTPOTMs float64
 
 	// The rest of this group is zero for one pool.
-	prefill      *calc.Approximation
-	prefillGPUs  int
-	prefillRatio float64 // prefill replicas that keep one decoding replica busy
+	prefill     *calc.Approximation
+	prefillGPUs int
+	promptsPerS float64 // of one prefill replica
 
-	rank   [2]float64          // see [byLowestCost]
+	rank   [2]float64          // see [sortedBy]
 	offers map[offerKey]*Offer // all that was predicted
 	best   *Offer
 }

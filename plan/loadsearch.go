@@ -44,7 +44,10 @@ func (ls loadSearch) run(floor, first int) *Offer {
 		default:
 			high, missed = t.index, t
 		}
-		if high-low == 1 {
+		if ls.layout.prefill != nil && met.Offer != nil && missed.Offer != nil && missed.load < closeEnough*met.load {
+			break
+		}
+		if high-low == 1 && ls.layout.prefill == nil {
 			if beyond := ls.pastNearMisses(missed); beyond.Offer != nil {
 				low, high, met, missed = beyond.index, len(ls.sizes), beyond, trial{}
 			}

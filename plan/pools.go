@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
@@ -15,6 +14,9 @@ import (
 
 // disaggregatedPredictions bounds the replays of two pools, which are the slowest.
 const disaggregatedPredictions = 24
+
+// closeEnough is the ratio of costs within which a large fleet of two pools is not searched further.
+const closeEnough = 1.02
 
 // holdsTwoPools reports whether the goal sets a field of the prefill pool, and so asks for one.
 func (g *Goal) holdsTwoPools() bool { return g.Scenario != g.Scenario.DecodePool() }
@@ -42,7 +44,7 @@ func (s *Search) disaggregatedLayouts(chip *gpuChoice) (pairs []*layout) {
 func (l *layout) paired(prefill *layout, promptsPerS float64) *layout {
 	pair := *l
 	pair.prefill, pair.prefillGPUs, pair.promptMs = prefill.decode, prefill.replicaGPUs, prefill.promptMs
-	pair.prefillRatio = l.point.RequestsPerS / promptsPerS
+	pair.promptsPerS = promptsPerS
 	pair.scenario = withPrefill(l.scenario, prefill.scenario)
 	return &pair
 }
@@ -67,12 +69,12 @@ func (s *Search) searchTwoPools() {
 		}
 	}
 	limit := s.predictions + disaggregatedPredictions
-	for _, l := range byLowestCost(pairs) {
-		bar := min(s.lowestCost(), s.lowestSimpleCost()/complexityMargin)
+	for _, l := range byPromise(pairs) {
 		if s.stopped || s.predictions >= limit {
 			return
 		}
 		s.advance(twoPoolsPhase, 1-float64(limit-s.predictions)/(2*disaggregatedPredictions))
+		bar := min(s.lowestCost(), s.lowestSimpleCost()/complexityMargin)
 		if (l.lowestCost() < bar && l.likelyBeats(bar)) || (s.goal.holdsTwoPools() && len(s.tried) == 0) {
 			s.tried = append(s.tried, l)
 			l.searchBothPools(bar)
@@ -80,13 +82,31 @@ func (s *Search) searchTwoPools() {
 	}
 }
 
+// byPromise orders pairs by their approximate cost. Other layouts for decode
+// come before a second choice for prefill, which seldom does better.
+func byPromise(pairs []*layout) []*layout {
+	const secondChoice = 1.1
+	sorted := sortedBy(pairs, func(l *layout) float64 {
+		if math.IsInf(l.lowestCost(), 1) {
+			return math.Inf(1)
+		}
+		return l.costAt(l.point, l.loadAt(l.point, l.promptMs))
+	})
+	penalties := map[*calc.Approximation]float64{}
+	return sortedBy(sorted, func(l *layout) float64 {
+		penalty := cmp.Or(penalties[l.decode], 1)
+		penalties[l.decode] = penalty * secondChoice
+		return penalty * l.rank[0]
+	})
+}
+
 // likelyBeats narrows the bound, once other pairs have shown how much of it they achieve.
 func (l *layout) likelyBeats(bar float64) bool {
-	s := l.search
-	if s.goal.Ranking() != ByHour {
-		return s.lowestCost() == s.lowestCostWhere(func(o *Offer) bool { return o.layout.prefill == nil }) || l.lowestCost()*optimism < bar
+	achieved := l.search.achieved[l.kind()]
+	if achieved == 0 || l.point.Running <= float64(l.decode.Scenario.DP) {
+		return true
 	}
-	return s.achieved[l.kind()] == 0 || l.hourlyCost(l.sizeFor(optimism*l.likelyLoad())) < bar
+	return l.costAt(l.point, optimism*l.likelyLoad()) < bar
 }
 
 // searchBothPools grows the pools in their approximate ratio, and then shrinks each alone.
@@ -96,13 +116,13 @@ func (l *layout) searchBothPools(bar float64) {
 	if l.best == nil || !l.search.goal.HasTotal() {
 		return
 	}
-	for before := math.Inf(1); l.best.cost < before; {
+	for before := math.Inf(1); l.best.cost*closeEnough < before && l.best.cost < farMiss*bar; {
 		before = l.best.cost
 		if l.scenario.PrefillReplicas == 0 {
-			l.shrink(func(z *size) *int { return &z.prefillReplicas })
+			l.shrink(calc.PrefillPart, func(z *size) *int { return &z.prefillReplicas })
 		}
 		if l.scenario.Replicas == 0 {
-			l.shrink(func(z *size) *int { return &z.replicas })
+			l.shrink(calc.DecodePart, func(z *size) *int { return &z.replicas })
 		}
 	}
 	l.best.size.load = l.search.total() / l.capacity(l.best.size)
@@ -110,13 +130,21 @@ func (l *layout) searchBothPools(bar float64) {
 }
 
 // shrink finds the fewest replicas that one pool needs beside the other's.
-func (l *layout) shrink(count func(*size) *int) {
-	z := l.best.size
+func (l *layout) shrink(pool calc.Part, count func(*size) *int) {
+	best, z := l.best, l.best.size
+	most, least := *count(&z), 1.0
+	if rate := best.Scenario.Rate; rate > 0 && best.Result.Bottleneck == pool {
+		least = math.Ceil(float64(most)*rate/(usableRate*best.Result.MaxRate) - replayNoise + 1) // Fewer would be overloaded.
+	}
 	var sizes []size
-	for n, most := 1, *count(&z); n <= most; n = min(next(n, denseReplicas), max(most, n+1)) {
-		*count(&z), z.load = n, l.best.size.load*float64(most)/float64(n) // that of the pool which shrinks
+	for n := most; n >= max(int(least), 1); n = min(n-1, int(float64(n)/closeEnough)) {
+		*count(&z), z.load = n, best.size.load*float64(most)/float64(n) // The load is that of this pool.
 		sizes = append(sizes, z)
 	}
-	slices.Reverse(sizes)
-	loadSearch{l, l.scenario, sizes}.run(0, 0)
+	ls := loadSearch{l, l.scenario, sizes}
+	if pool == calc.PrefillPart { // The pace of tokens says nothing of this pool's room.
+		ls.run(1, ls.below(best.size.load*usableRate/best.Result.PrefillBusy))
+	} else {
+		ls.run(1, 1)
+	}
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -58,10 +57,9 @@ func (s *Search) findRemedies() {
 func (s *Search) findClosest() {
 	const tried = 6
 	shortfall := func(l *layout) float64 {
-		return max(l.idleUtilisation(), float64(l.rentedGPUs(l.sizeFor(l.hopefulLoad())))/float64(s.mostGPUs(l.gpu)))
+		return max(l.idleUtilisation(), float64(l.rentedGPUs(l.hopefulSize()))/float64(s.mostGPUs(l.gpu)))
 	}
-	layouts := slices.Clone(s.tried)
-	slices.SortStableFunc(layouts, func(a, b *layout) int { return cmp.Compare(shortfall(a), shortfall(b)) })
+	layouts := sortedBy(s.tried, shortfall)
 	for _, l := range layouts[:min(len(layouts), tried)] {
 		if ls := l.loadSearch(l.scenario, math.Inf(1)); len(ls.sizes) > 0 {
 			if o := ls.at(0); o != nil && o.meets {

@@ -263,19 +263,6 @@ func (s *Search) findAlternatives() {
 	}
 }
 
-// byLowestCost orders layouts by their bound, and of equals the most efficient first.
-func byLowestCost(layouts []*layout) []*layout {
-	for _, l := range layouts {
-		gpus := float64(l.replicaGPUs) + l.prefillRatio*float64(l.prefillGPUs)
-		l.rank = [2]float64{l.lowestCost(), gpus / l.point.RequestsPerS}
-	}
-	sorted := slices.Clone(layouts)
-	slices.SortStableFunc(sorted, func(a, b *layout) int {
-		return cmp.Or(cmp.Compare(a.rank[0], b.rank[0]), cmp.Compare(a.rank[1], b.rank[1]))
-	})
-	return sorted
-}
-
 // leaders lists the layouts that meet the targets, cheapest first.
 func (s *Search) leaders() []*layout {
 	leaders := slices.DeleteFunc(slices.Clone(s.tried), func(l *layout) bool { return l.best == nil })

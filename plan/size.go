@@ -78,7 +78,7 @@ func (l *layout) capacity(z size) float64 {
 	if l.prefill == nil {
 		return float64(z.replicas)
 	}
-	return min(float64(z.replicas), float64(z.prefillReplicas)/l.prefillRatio)
+	return min(float64(z.replicas), float64(z.prefillReplicas)/l.prefillRatio(l.point))
 }
 
 // fleets lists counts of replicas of up to so many GPUs, the smallest first.
