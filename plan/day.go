@@ -42,14 +42,16 @@ func DayShapes() []DayShape {
 // DailyLoad is the day that the plan's monthly figures assume.
 func (p Plan) DailyLoad() DailyLoad { return p.search.dailyLoad }
 
-func (g *Goal) dailyLoad() (day DailyLoad, err error) {
+func (s *Search) readDailyLoad() (day DailyLoad, err error) {
 	const option = "daily_load"
-	text := strings.ToLower(g.DailyLoad)
-	switch given := &g.Scenario; {
+	text := strings.ToLower(s.goal.DailyLoad)
+	switch given := &s.goal.Scenario; {
 	case given.Batch > 0 && text != "" && text != "flat":
 		return day, blamef(option, "a batch runs at full load until it ends; leave this empty")
+	case given.Trace != nil && (text == "" || text == "trace") && given.Trace == s.wholeTrace:
+		text = "flat" // All of it was replayed, so the figures are its means already.
 	case given.Trace != nil && (text == "" || text == "trace"):
-		return dailyLoadOf(given.Trace), nil
+		return dailyLoadOf(s.wholeTrace.Requests, given.Trace.Requests), nil
 	case text == "trace":
 		return day, blamef(option, "there is no trace to take the day from")
 	}
@@ -75,20 +77,15 @@ func (g *Goal) dailyLoad() (day DailyLoad, err error) {
 	if peak == 0 {
 		return day, blamef(option, "no hour has any load")
 	}
-	return day.over(max(peak, 1)), nil // Per cents and counts of requests are shares of the largest.
-}
-
-func (d DailyLoad) over(peak float64) DailyLoad {
-	for hour := range d {
-		d[hour] /= peak
+	for hour := range day {
+		day[hour] /= max(peak, 1) // Per cents and counts of requests are shares of the largest.
 	}
-	return d
+	return day, nil
 }
 
-// dailyLoadOf folds a trace's tokens onto one day from its start. A shorter
-// trace is taken to repeat, so it is cut into 24 parts.
-func dailyLoadOf(trace *traffic.Trace) (day DailyLoad) {
-	requests := trace.Requests
+// dailyLoadOf folds a trace's work onto one day from its start, as shares of the
+// peak for which the fleet is sized. A shorter trace is taken to repeat, so it is cut into 24 parts.
+func dailyLoadOf(requests, peak []traffic.Request) (day DailyLoad) {
 	spanMs := durationMs(requests)
 	partMs := min(spanMs/float64(len(day)), msPerHour)
 	parts := int(math.Round(spanMs / partMs))
@@ -97,5 +94,12 @@ func dailyLoadOf(trace *traffic.Trace) (day DailyLoad) {
 		days := (parts - part%len(day) + len(day) - 1) / len(day)
 		day[part%len(day)] += work(r) / float64(days)
 	}
-	return day.over(slices.Max(day[:]))
+	peakWork := 0.0
+	for _, r := range peak {
+		peakWork += work(r)
+	}
+	for hour := range day {
+		day[hour] = min(day[hour]/partMs/(peakWork/durationMs(peak)), 1)
+	}
+	return day
 }

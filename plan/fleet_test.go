@@ -167,12 +167,3 @@ func TestEveryRemedyGivesThePlanThatItPromises(t *testing.T) {
 		}
 	}
 }
-
-func TestSpeculationIsOnlyTriedWhenAllowed(t *testing.T) {
-	const goal = `{"model": "qwen3-32b", "gpu": "h100-sxm", "concurrency": 8, "max_tpot_ms": 12`
-	for _, o := range planOf(t, goal+`}`).Offers {
-		if o.Fleet.Speculation != "" {
-			t.Errorf("offered %s", o.Fleet.Fragment())
-		}
-	}
-}

@@ -69,12 +69,12 @@ func (g Goal) Start(c *calc.Calculator) (*Search, error) {
 	s := &Search{goal: g, calculator: c}
 	err := g.request().Check()
 	if err == nil {
-		s.dailyLoad, err = g.dailyLoad()
+		s.focusOnPeak()
+		s.dailyLoad, err = s.readDailyLoad()
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.focusOnPeak()
 	if s.model, err = c.Model(g.Scenario); err != nil {
 		return nil, err
 	}

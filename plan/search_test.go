@@ -87,20 +87,21 @@ func must[T any](value T, err error) T {
 func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
 	const goals = 40
 	c := new(calc.Calculator)
-	feasible := 0
+	feasible, twoPools := 0, 0
 	for seed := range goals {
 		g := rapid.Custom(smallGoal).Example(seed)
 		want, got := exhaust(g, c), math.Inf(1)
 		if p := must(g.Run(c)); len(p.Offers) > 0 {
 			got = p.Offers[0].cost
 			feasible++
+			twoPools += min(p.Offers[0].PrefillReplicas, 1)
 		}
 		if got != want {
 			t.Errorf("%s: the lowest cost is %g, but the search found %g", must(g.MarshalJSON()), want, got)
 		}
 	}
-	if feasible < goals/4 || feasible == goals {
-		t.Errorf("%d of %d goals can be met: the test needs both kinds", feasible, goals)
+	if feasible < goals/4 || feasible == goals || twoPools == 0 {
+		t.Errorf("%d of %d goals can be met, %d best by two pools: the test needs all kinds", feasible, goals, twoPools)
 	}
 }
 
