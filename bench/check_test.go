@@ -184,7 +184,7 @@ func TestCollectorOutput(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := load(t, "h100-sxm", files...).Summary(); s != (bench.Summary{Files: 5, Rows: 12}) {
+	if s := load(t, "h100-sxm", files...).Summary(); s != (bench.Summary{Files: 9, Rows: 31}) {
 		t.Errorf("a CPU's rows: %s", s)
 	}
 	for i := range files {

@@ -3,6 +3,7 @@ package mfu
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -68,7 +69,7 @@ func embeddedTable(id TableID, f formula) *Table {
 		if err := fill(corrections, lines); err != nil {
 			panic(fmt.Sprintf("embedded table %s: %v", id.GridFile(), err))
 		}
-		return content{corrections, strings.Fields(lines[0].Percent)}
+		return content{corrections, strings.Fields(lines[0].Words)}
 	})}
 }
 
@@ -81,53 +82,36 @@ func find(tables []*Table, id TableID) *Table {
 	return nil
 }
 
-// GridLine is a row of a grid file: a grid's values along its last axis.
+// GridLine is a row of a grid file. The first lists the table's sources. Each
+// grid then has one with its axes' knots, and one for each run of values along
+// its last axis, the earlier axes varying more slowly.
 type GridLine struct {
-	// At places the line on the grid's other axes.
-	At string `csv:"at"`
-	// Percent holds 100 times the logarithm of each knot's factor on the time.
-	Percent string `csv:"percent"`
-}
-
-// knotsMark starts the line that opens a grid, which lists the knots of its last
-// axis, and the file's first line, which lists its sources.
-const knotsMark = "# "
-
-// GridLines is the content of the table's [TableID.GridFile].
-func (t *Table) GridLines() []GridLine {
-	lines := []GridLine{{knotsMark + "sources", strings.Join(t.content().sources, " ")}}
-	for _, c := range t.content().corrections {
-		var axes []axis
-		for _, a := range c.layout.axes() {
-			if len(a.knots) > 0 {
-				axes = append(axes, a)
-			}
-		}
-		last := axes[len(axes)-1]
-		lines = append(lines, GridLine{knotsMark + last.name, joinNumbers(last.knots, func(x float64) float64 { return x })})
-		for i, at := range labels(axes[:len(axes)-1]) {
-			lines = append(lines, GridLine{at, joinNumbers(c.Values[i*len(last.knots):][:len(last.knots)], percent)})
-		}
-	}
-	return lines
+	// Heading is "sources", "knots", or empty for values.
+	Heading string `csv:"heading"`
+	// Words are between spaces. A value is 100 times the logarithm of a knot's factor on the time.
+	Words string `csv:"words"`
 }
 
 // percent rounds a logarithm as grid files store it. Adding zero turns -0 into 0.
 func percent(log float64) float64 { return math.Round(100*log) + 0 }
 
-// labels names every combination of the axes' knots, the last varying fastest.
-func labels(axes []axis) []string {
-	names := []string{""}
-	for _, a := range axes {
-		var longer []string
-		for _, name := range names {
-			for _, knot := range a.knots {
-				longer = append(longer, strings.TrimSpace(fmt.Sprintf("%s %s=%g", name, a.name, knot)))
+// GridLines is the content of the table's [TableID.GridFile].
+func (t *Table) GridLines() []GridLine {
+	lines := []GridLine{{"sources", strings.Join(t.content().sources, " ")}}
+	for _, c := range t.content().corrections {
+		var knots []string
+		run := 0
+		for _, a := range c.layout.axes() {
+			if len(a.knots) > 0 {
+				knots, run = append(knots, a.name+": "+joinNumbers(a.knots, func(x float64) float64 { return x })), len(a.knots)
 			}
 		}
-		names = longer
+		lines = append(lines, GridLine{"knots", strings.Join(knots, "; ")})
+		for values := range slices.Chunk(c.Values, run) {
+			lines = append(lines, GridLine{Words: joinNumbers(values, percent)})
+		}
 	}
-	return names
+	return lines
 }
 
 func joinNumbers(values []float64, convert func(float64) float64) string {
@@ -142,10 +126,10 @@ func joinNumbers(values []float64, convert func(float64) float64) string {
 func fill(corrections []correction, lines []GridLine) error {
 	var values []float64
 	for _, line := range lines {
-		if strings.HasPrefix(line.At, knotsMark) {
+		if line.Heading != "" {
 			continue
 		}
-		for word := range strings.FieldsSeq(line.Percent) {
+		for word := range strings.FieldsSeq(line.Words) {
 			n, err := strconv.Atoi(word)
 			if err != nil {
 				return err

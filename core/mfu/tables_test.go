@@ -70,7 +70,7 @@ func TestTablesMatchTheQuotes(t *testing.T) {
 
 func TestEveryEmbeddedTableParses(t *testing.T) {
 	for _, table := range mfu.BuiltIn() {
-		if lines := table.GridLines(); len(lines) < 3 || lines[0].Percent == "" {
+		if lines := table.GridLines(); len(lines) < 3 || lines[0].Words == "" {
 			t.Errorf("%s lacks its sources or its grids", table.GridFile())
 		}
 	}
