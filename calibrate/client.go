@@ -42,7 +42,7 @@ func (r *Run) describe(c client, server ...calc.Change) (err error) {
 	if load == nil {
 		r.Needs = append(r.Needs, "concurrency")
 	}
-	r.Needs, r.ModelID = append(r.Needs, "engine"), WithoutCredentials(c.modelID)
+	r.Needs, r.ModelID = append(r.Needs, "engine"), withoutCredentials(c.modelID)
 	if _, err := model.Preset(c.modelID); err == nil { // Any other, such as a local path, is left for the user to give.
 		server = slices.Insert(server, 0, calc.Change{Field: "model", Value: c.modelID})
 	}
@@ -79,8 +79,8 @@ func (c client) load(measured Figures) []calc.Change {
 	return load
 }
 
-// WithoutCredentials takes the user, password and query out of a model that is given by its address.
-func WithoutCredentials(modelID string) string {
+// withoutCredentials takes the user, password and query out of a model that is given by its address.
+func withoutCredentials(modelID string) string {
 	scheme, rest, isAddress := strings.Cut(modelID, "://")
 	if !isAddress {
 		return modelID

@@ -7,6 +7,8 @@ export interface Ridgepoint {
   predict(scenario?: Scenario): Result;
   /** The commands that start that deployment, and those that measure it. */
   commands(scenario?: Scenario): Commands;
+  /** A scenario from launch commands, start-up logs, scrapes of /metrics, configs, traces and benchmark results. */
+  describe(sources: Source | Source[], options?: DescribeOptions): { scenario: Scenario; notes: string[] };
   /** Predictions over the values of one field. */
   sweep(sweep?: Sweep): Curves;
   /** The cheapest set-ups that meet latency targets. */
@@ -15,6 +17,18 @@ export interface Ridgepoint {
   models(): Model[];
   /** The built-in GPUs. */
   gpus(): GPU[];
+}
+
+/** A text, or a file's text with the name that notes and commands know it by. */
+export type Source = string | { name: string; text: string };
+
+export interface DescribeOptions {
+  /** Fields that overrule the sources. */
+  scenario?: Scenario;
+  /** The seconds between two scrapes that do not say when they were taken. */
+  interval_s?: number;
+  /** The unit of a trace's times, where the trace does not settle it. */
+  trace_unit?: string;
 }
 
 export interface RidgepointError extends Error {

@@ -28,6 +28,7 @@ var commands = []command{
 	{"sweep", "the same over the values of a field, for several set-ups", runSweep},
 	{"plan", "the cheapest set-ups that meet latency targets", runPlan},
 	{"commands", "the commands that start and benchmark a deployment", runCommands},
+	{"describe", "a scenario from your launch commands, logs, metrics and files", runDescribe},
 	{"calibrate", "fit the overheads to your own benchmark runs", runCalibrate},
 	{"embed", "a calculator for your own page, with its answer inside", runEmbed},
 	{"model", "parameters and cache size of a preset or a config.json", runModel},

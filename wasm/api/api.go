@@ -93,6 +93,8 @@ func (a *API) run(method string, argument []byte, log *Log) (any, error) {
 			return nil, err
 		}
 		return launch.Write(&a.calculator, scenario)
+	case "describe":
+		return a.describe(argument)
 	case "slots":
 		return slots(), nil
 	case "models":

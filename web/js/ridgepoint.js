@@ -51,8 +51,12 @@ function methods(program) {
     return (lines !== undefined && use((go) => predictPacked(go, slots, lines))) || method("predict")(scenario);
   };
 
+  /** @type {(sources: unknown, options?: object) => any} */
+  const describe = (sources, options) => method("describe")({ ...options, sources: [sources].flat() });
+
   return {
     predict,
+    describe,
     commands: method("commands"),
     sweep: method("sweep"),
     plan: method("plan"),

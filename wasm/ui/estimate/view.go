@@ -11,6 +11,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/paste"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
@@ -21,7 +22,10 @@ const (
 )
 
 // View is the Estimate view.
-type View struct{ form form.Form }
+type View struct {
+	form  form.Form
+	paste paste.Box
+}
 
 // Info implements [ui.View].
 func (*View) Info() ui.Info {
@@ -29,7 +33,11 @@ func (*View) Info() ui.Info {
 }
 
 // Handle implements [ui.Handler].
-func (v *View) Handle(p *ui.Page, e ui.Event) { v.form.Handle(p, e) }
+func (v *View) Handle(p *ui.Page, e ui.Event) {
+	if !v.paste.Handle(p, e) {
+		v.form.Handle(p, e)
+	}
+}
 
 // Render implements [ui.View].
 func (v *View) Render(p *ui.Page) g.Node {
@@ -38,7 +46,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	figures := headline(x)
 	whatIfs := p.Later("what-ifs", func() g.Node { return g.Group{lowRank(p), setUp(x)} })
 	if err != nil {
-		return widget.Workbench(inputs, widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,
+		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,
 			widget.TickerNotice(widget.Failure, "No estimate: an input needs a change"))
 	}
 	suggestions, plain, curve := suggest(p), unspeculated(p), traceLoad(p, x)
@@ -46,6 +54,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		return p.Later(name, func() g.Node { return render(x) })
 	}
 	return widget.Workbench(inputs,
+		v.paste.Render(p),
 		widget.Figures(figures...),
 		widget.Box("card verdict", verdict(x),
 			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)} })),

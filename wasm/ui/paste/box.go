@@ -1,0 +1,202 @@
+// Package paste is the box that turns what the reader has into the scenario.
+// Its text and files stay in memory: only the scenario's fields reach the link.
+package paste
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/describe"
+	"github.com/ridgepoint/ridgepoint/trace"
+	"github.com/ridgepoint/ridgepoint/wasm/ui"
+)
+
+const (
+	job      = "describe"
+	textName = "the pasted text"
+
+	actionText     = "paste-text"
+	actionInterval = "paste-interval"
+	actionFiles    = "paste-files"
+	actionRemove   = "paste-remove" // the file that Arg names
+	actionUnit     = "paste-unit"   // of the traces that do not settle theirs
+	actionUndo     = "paste-undo"
+)
+
+// A Box holds what the reader has given. The zero value is ready.
+type Box struct {
+	text, interval string
+	items          []*item // the files, and the text
+	edition        int     // counts changes to all that is shown
+
+	description *describe.Description
+	failure     error
+	// applied holds the fields that the box has set, and before what each had been.
+	applied, before map[string]string
+}
+
+// An item keeps its data until it has been read.
+type item struct {
+	name   string
+	data   []byte
+	unit   trace.Unit
+	source *describe.Source
+}
+
+// Handle acts on an event if it is the box's, and reports whether it was.
+func (b *Box) Handle(p *ui.Page, e ui.Event) bool {
+	switch e.Action {
+	case actionText:
+		if b.text = e.Value; strings.TrimSpace(b.text) == "" {
+			b.remove(textName)
+		} else {
+			b.add(textName, []byte(b.text))
+		}
+	case actionInterval:
+		b.interval = e.Value
+	case actionRemove:
+		b.remove(e.Arg)
+	case actionUnit:
+		for _, it := range b.items {
+			if it.data != nil {
+				it.unit, _ = trace.ParseUnit(e.Arg) // Our own buttons name it.
+				it.source = nil
+			}
+		}
+	case actionUndo:
+		b.text, b.interval, b.items = "", "", nil
+	case actionFiles:
+		p.Read(e.Files, describe.MaxBytes, func(contents [][]byte, err error) {
+			for i, data := range contents {
+				b.add(e.Files[i].Path, data)
+			}
+			if b.failure, b.edition = err, b.edition+1; err == nil {
+				b.refresh(p)
+			}
+		})
+		return true
+	default:
+		return false
+	}
+	b.refresh(p)
+	return true
+}
+
+func (b *Box) add(name string, data []byte) {
+	// Two scrapes may well have one name, so only the text replaces itself.
+	for name != textName && slices.ContainsFunc(b.items, func(i *item) bool { return i.name == name }) {
+		name += " (another)"
+	}
+	b.remove(name)
+	b.items = append(b.items, &item{name: name, data: data})
+}
+
+func (b *Box) remove(name string) {
+	b.items = slices.DeleteFunc(b.items, func(i *item) bool { return i.name == name })
+}
+
+// refresh reads what is new, and describes it all again.
+func (b *Box) refresh(p *ui.Page) {
+	b.edition++
+	items := slices.Clone(b.items)
+	p.Go(job, func(yield func(float64) bool) {
+		going := true
+		var sources []*describe.Source
+		for i, it := range items {
+			if it.source == nil {
+				source := describe.Reader{TraceUnit: it.unit, Pause: func(done float64) bool {
+					going = yield((float64(i) + done) / float64(len(items)))
+					return going
+				}}.Read(it.name, it.data)
+				if !going {
+					return
+				}
+				if it.source = source; source.Ambiguity() == nil {
+					it.data = nil
+				}
+			}
+			sources = append(sources, it.source)
+		}
+		b.description, b.failure = nil, nil
+		if len(sources) > 0 {
+			seconds, _ := b.intervalS()
+			if b.description, b.failure = describe.Describe(p.Calculator(), sources, describe.Options{IntervalS: seconds}); b.failure != nil {
+				b.description = nil
+			}
+		}
+		b.apply(p)
+		b.edition++
+	})
+}
+
+func (b *Box) intervalS() (float64, error) {
+	if strings.TrimSpace(b.interval) == "" {
+		return 0, nil
+	}
+	const year = 365 * 86_400
+	field := calc.Field{Name: "interval_s", Kind: calc.Number, Min: 0.001, Max: year}
+	seconds, err := field.ParseNumber(b.interval)
+	if err != nil {
+		return 0, err
+	}
+	return seconds, nil
+}
+
+// apply sets only the fields whose description has changed, so that what the
+// reader has edited since stays. A field that is no longer described goes back.
+func (b *Box) apply(p *ui.Page) {
+	wanted := b.wanted()
+	if b.before == nil {
+		b.before = map[string]string{}
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(b.applied)) {
+		if _, still := wanted[name]; !still {
+			if p.Get(name) == b.applied[name] {
+				pairs = append(pairs, name, b.before[name])
+			}
+			delete(b.before, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		old, had := b.applied[name]
+		if !had {
+			b.before[name] = p.Get(name)
+		}
+		if !had || old != wanted[name] {
+			pairs = append(pairs, name, wanted[name])
+		}
+	}
+	if b.applied = wanted; len(pairs) > 0 {
+		p.Set(pairs...)
+	}
+}
+
+// wanted is the described fields, and as empty those that would otherwise stay from another deployment or traffic.
+func (b *Box) wanted() map[string]string {
+	wanted, d := map[string]string{}, b.description
+	if d == nil {
+		return wanted
+	}
+	s := &d.Scenario
+	hasLoad := s.Concurrency+s.Batch > 0 || s.Rate > 0
+	for _, field := range calc.Fields() {
+		replaced := false
+		switch field.Section {
+		case calc.HardwareSection, calc.DisaggregationSection, calc.EngineSection, calc.SpeculationSection:
+			replaced = d.WholeServer && !slices.Contains([]string{"gpu", "gpu_hour_usd", "prices"}, field.Name)
+		case calc.PrecisionSection:
+			replaced = d.WholeServer || s.Model != ""
+		case calc.WorkloadSection:
+			replaced = s.InputTokens > 0
+		case calc.LoadSection:
+			replaced = hasLoad
+		}
+		if text := s.Get(field.Name); text != "" || replaced {
+			wanted[field.Name] = text
+		}
+	}
+	return wanted
+}
