@@ -9,6 +9,7 @@ import (
 )
 
 func TestSuggestionsTreatTheCauseAndGiveWhatTheyPromise(t *testing.T) {
+	const agents = `"model": "qwen3-32b", "gpu": "h200-sxm", "input_tokens": 8000, "turns": 8, "turn_tokens": 1000, "think_s": 20`
 	c := new(calc.Calculator)
 	for _, want := range []struct{ scenario, metric, field string }{
 		{`{}`, "tpot_ms", "weights"},
@@ -17,6 +18,10 @@ func TestSuggestionsTreatTheCauseAndGiveWhatTheyPromise(t *testing.T) {
 		{`{"concurrency": 32, "max_seqs": 16}`, "ttft_ms", "max_seqs"},
 		{`{"rate": 100}`, "max_rate", "weights"},
 		{`{"pp": 4, "weights": "int4"}`, "tpot_ms", "tp"},
+		{`{"concurrency": 32, ` + agents + `}`, "ttft_ms", "offload_gib"},
+		{`{"concurrency": 32, "replicas": 4, "routing": "round_robin", ` + agents + `}`, "ttft_ms", "routing"},
+		{`{"concurrency": 64, "input_tokens": 8000, "output_tokens": 32, "prefill_replicas": 1}`, "ttft_ms", "prefill_replicas"},
+		{`{"model": "deepseek-r1", "gpu": "b200", "tp": 8, "weights": "nvfp4", "kv_cache": "fp8"}`, "tpot_ms", "speculation"},
 	} {
 		s := decode[calc.Scenario](t, want.scenario)
 		suggestions := plan.Suggest(c, s)
