@@ -38,3 +38,26 @@ func BenchmarkPredict(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkRefusal(b *testing.B) {
+	for name, s := range map[string]Scenario{
+		"too_large": {Model: "llama-3.3-70b"},
+		"hopeless":  {Model: "kimi-k3", GPU: "t4", Engine: "trtllm", KVCache: "int4", PrefillReplicas: 1},
+	} {
+		b.Run(name, func(b *testing.B) {
+			c := new(Calculator)
+			for b.Loop() {
+				if _, err := c.Predict(s); err == nil {
+					b.Fatal("it starts")
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkFits(b *testing.B) {
+	c := new(Calculator)
+	for b.Loop() {
+		c.Fits(Scenario{Model: "deepseek-r1", GPU: "b200", TP: 8})
+	}
+}

@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -19,7 +20,7 @@ type Fix []Change
 func (f Fix) String() string {
 	parts := make([]string, len(f))
 	for i, change := range f {
-		parts[i] = change.Field + " " + change.Value
+		parts[i] = change.Field + " " + cmp.Or(change.Value, "unset")
 	}
 	return strings.Join(parts, " and ")
 }

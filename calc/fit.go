@@ -103,7 +103,7 @@ func (c *Calculator) checkStart(s Scenario, u *setup) error {
 	if o.pool.role == engine.Prefill {
 		err.Field, err.Message = prefillField(err.Field), "in the prefill pool, "+err.Message
 	}
-	if err.Fixes = c.fixes(&s, o, 1); len(err.Fixes) == 0 {
+	if err.Fixes = (&mender{c, mostTries}).fixes(&s, o, 0); len(err.Fixes) == 0 {
 		err.Message += "; " + otherwise
 		return err
 	}
@@ -128,7 +128,7 @@ func (u *setup) shortfall(given *Scenario) (err *FieldError) {
 	default:
 		err = fieldErrorf("input_tokens", "one sequence of %d tokens does not fit: it needs %.2f GiB of KV cache on each GPU, and %.2f GiB is left",
 			u.MaxModelLen, m.CacheGiB-spareGiB, max(m.CacheGiB, 0))
-		if given.MaxModelLen > 0 {
+		if w := u.workload(); given.MaxModelLen > 0 || u.Trace != nil || w.HasTail() || w.Converses() {
 			err.Field = "max_model_len"
 		}
 	}

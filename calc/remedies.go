@@ -14,49 +14,115 @@ import (
 // A remedy is one kind of change, from its mildest form on.
 type remedy []Fix
 
+// A mender tries changes until a deployment starts.
+type mender struct {
+	calculator *Calculator
+	// tries are left. They bound the time that a hopeless scenario takes.
+	tries int
+}
+
+const (
+	mostTries = 600
+	// mostChained obstacles, one behind another, are mended by one fix.
+	mostChained = 5
+)
+
 // fixes returns the mildest form of each remedy with which the whole deployment
-// starts, the cheapest remedy first. Where a form only leads to another obstacle,
-// it is joined by a fix for that one, at most further times.
-func (c *Calculator) fixes(s *Scenario, o obstacle, further int) (fixes []Fix) {
-	for _, forms := range o.remedies() {
-		if fix := c.mildest(s, o, forms, further); fix != nil {
-			fixes = append(fixes, fix)
+// starts, the cheapest remedy first. Behind earlier obstacles, one is enough.
+func (m *mender) fixes(s *Scenario, o obstacle, earlier int) (fixes []Fix) {
+	try := func(remedies ...remedy) {
+		for _, forms := range remedies {
+			if earlier > 0 && len(fixes) > 0 {
+				return
+			}
+			if fix := m.mildest(s, o, forms, earlier); fix != nil {
+				fixes = append(fixes, fix)
+			}
 		}
 	}
-	if len(fixes) == 0 && o.refusal == nil {
-		if fix := c.mildest(s, o, o.pool.lastResorts(s), further); fix != nil {
-			fixes = append(fixes, fix)
+	u := o.pool
+	if o.refusal != nil {
+		for _, field := range o.refusal.Fields {
+			try(u.alternatives(field))
 		}
+		return fixes
+	}
+	// Settings cost the user least, then precision, then GPUs.
+	tunings, cache := u.tunings(), u.narrowerCache()
+	if try(u.shorter(), tunings, cache); len(fixes) == 0 {
+		try(joined(cache, tunings))
+	}
+	if try(u.narrowerWeights(), u.largerLayouts()); len(fixes) == 0 {
+		try(u.lastResorts())
 	}
 	return fixes
 }
 
-func (c *Calculator) mildest(s *Scenario, o obstacle, forms remedy, further int) (joined Fix) {
+// mildest prefers a form that is enough by itself to one that needs a further fix.
+func (m *mender) mildest(s *Scenario, o obstacle, forms remedy, earlier int) Fix {
+	type partial struct {
+		fix     Fix
+		changed Scenario
+		next    obstacle
+	}
+	var partials []partial
 	for _, fix := range forms {
-		if o.pool.role == engine.Prefill {
-			fix = slices.Clone(fix)
-			for i := range fix {
-				fix[i].Field = prefillField(fix[i].Field)
+		if fix = o.pool.own(s, fix); len(fix) == 0 {
+			continue
+		}
+		changed, next, ok := m.try(s, fix)
+		if ok && next.pool != nil && o.pool.role == engine.Decode && next.pool.role == engine.Prefill {
+			// What mends decode is the likeliest to mend prefill.
+			both := fix.and(next.pool.own(&changed, fix))
+			if _, last, ok := m.try(s, both); ok && last.pool == nil {
+				return both
 			}
 		}
-		changed, err := s.With(fix...)
-		if err != nil {
-			continue
-		}
-		u, err := c.resolve(changed)
-		if err != nil {
-			continue
-		}
-		switch next := u.obstacle(); {
+		switch {
+		case !ok:
 		case next.pool == nil:
 			return fix
-		case joined == nil && further > 0 && !next.same(o):
-			if rest := c.fixes(&changed, next, further-1); len(rest) > 0 {
-				joined = fix.and(rest[0])
+		case earlier+1 < mostChained && !next.same(o) && (o.refusal != nil || next.pool.role != o.pool.role):
+			partials = append(partials, partial{fix, changed, next})
+		}
+	}
+	for i := range partials {
+		if p := &partials[i]; m.tries > 0 {
+			if rest := m.fixes(&p.changed, p.next, earlier+1); len(rest) > 0 {
+				return p.fix.and(rest[0])
 			}
 		}
 	}
-	return joined
+	return nil
+}
+
+// try reports false for a fix that is invalid.
+func (m *mender) try(s *Scenario, fix Fix) (changed Scenario, next obstacle, ok bool) {
+	if m.tries--; m.tries < 0 {
+		return changed, next, false
+	}
+	changed, err := s.With(fix...)
+	if err != nil {
+		return changed, next, false
+	}
+	u, err := m.calculator.resolve(changed)
+	if err != nil {
+		return changed, next, false
+	}
+	return changed, u.obstacle(), true
+}
+
+// own gives a fix the names that this pool's fields have in the scenario, and drops what changes nothing.
+func (u *setup) own(s *Scenario, fix Fix) (named Fix) {
+	for _, change := range fix {
+		if u.role == engine.Prefill {
+			change.Field = prefillField(change.Field)
+		}
+		if s.Get(change.Field) != change.Value {
+			named = append(named, change)
+		}
+	}
+	return named
 }
 
 // and is f followed by more, which has the last word on a field.
@@ -78,16 +144,14 @@ func choices(field string, values ...string) (forms remedy) {
 	return forms
 }
 
-// remedies are in order of what they cost the user: settings, then precision, then GPUs.
-func (o obstacle) remedies() (list []remedy) {
-	u := o.pool
-	if o.refusal == nil {
-		return []remedy{u.shorter(), u.tunings(), u.narrowerCache(), u.narrowerWeights(), u.largerLayouts()}
+// joined has each form of one remedy beside each of another.
+func joined(first, second remedy) (forms remedy) {
+	for _, a := range first {
+		for _, b := range second {
+			forms = append(forms, a.and(b))
+		}
 	}
-	for _, field := range o.refusal.Fields {
-		list = append(list, u.alternatives(field))
-	}
-	return list
+	return forms
 }
 
 // alternatives lists other values of a field that the engine has refused.
@@ -96,8 +160,8 @@ func (u *setup) alternatives(field string) (forms remedy) {
 	switch field {
 	case "engine":
 		for _, id := range engine.IDs() {
-			if forms = append(forms, Fix{{field, string(id)}}); u.EngineVersion != "" {
-				forms[len(forms)-1] = append(forms[len(forms)-1], Change{Field: "engine_version"})
+			if id != u.Engine {
+				forms = append(forms, Fix{{field, string(id)}, {Field: "engine_version"}})
 			}
 		}
 	case "gpu":
@@ -165,6 +229,9 @@ func (u *setup) largerLayouts() (forms remedy) {
 			add(model.Parallel{TP: u.TP, DP: factor * u.DP, PP: u.PP})
 		}
 		add(model.Parallel{TP: widest.TP, DP: u.DP, PP: factor * u.PP})
+		if u.Speculation != "" { // A pipeline may be refused.
+			add(model.Parallel{TP: factor * widest.TP, DP: u.DP, PP: u.PP})
+		}
 	}
 	return forms
 }
@@ -209,7 +276,7 @@ func (u *setup) tunings() (forms remedy) {
 	for _, share := range shares {
 		forms = append(forms, share.and(smaller), share.and(smallest))
 	}
-	return slices.DeleteFunc(forms, func(f Fix) bool { return len(f) == 0 })
+	return forms
 }
 
 func narrower(field string, now gpu.Precision, candidates ...gpu.Precision) (forms remedy) {
@@ -232,18 +299,13 @@ func (u *setup) narrowerWeights() remedy {
 }
 
 // lastResorts join the remedies that have each failed alone.
-func (u *setup) lastResorts(given *Scenario) (forms remedy) {
+func (u *setup) lastResorts() remedy {
 	var smallest Fix
 	for _, r := range [...]remedy{u.narrowerCache(), u.narrowerWeights()} {
 		if len(r) > 0 {
 			smallest = smallest.and(r[len(r)-1])
 		}
 	}
-	if given.MaxModelLen > 0 {
-		smallest = append(smallest, Change{Field: "max_model_len"})
-	}
-	for _, layout := range append(remedy{nil}, u.largerLayouts()...) {
-		forms = append(forms, smallest.and(layout))
-	}
-	return forms
+	smallest = append(smallest, Change{Field: "max_model_len"}, Change{Field: "max_seqs"})
+	return joined(remedy{smallest}, append(remedy{nil}, u.largerLayouts()...))
 }

@@ -106,7 +106,8 @@ func (e Engine) PoolGiB(f Footprint, utilization float64) float64 {
 	case SGLang:
 		return utilization*(f.TotalGiB-f.RuntimeGiB) - f.WeightsGiB
 	case TRTLLM:
-		return utilization * (f.TotalGiB - f.WeightsGiB - f.ActivationsGiB - f.RuntimeGiB - f.GraphsGiB)
+		freeGiB := f.TotalGiB - f.WeightsGiB - f.ActivationsGiB - f.RuntimeGiB - f.GraphsGiB
+		return min(utilization*freeGiB, freeGiB)
 	default:
 		if !e.countsGraphs {
 			f.GraphsGiB = 0

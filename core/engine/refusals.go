@@ -22,9 +22,6 @@ type Refusal struct {
 	applies      func(*Worker) bool
 }
 
-// Refusals lists all that is known not to start.
-func Refusals() []Refusal { return slices.Clone(refusals) }
-
 // Refuses returns the first firm reason why the engine cannot start the worker, or nil.
 func (e Engine) Refuses(w *Worker) *Refusal {
 	for i := range refusals {
@@ -52,6 +49,7 @@ func (r *Refusal) holds(e *Engine, w *Worker) bool {
 
 const (
 	trtllmPrecisions = "TensorRT-LLM's docs/source/features/quantization.md"
+	cacheChoices     = "the choices of its cache-type flag"
 	blockFP8Reason   = "needs each GPU's share of a block-FP8 matrix to be a multiple of 128 wide"
 )
 
@@ -134,18 +132,18 @@ var refusals = []Refusal{
 	{Engine: TRTLLM, Fields: splitOrWeights, Reason: blockFP8Reason, Source: "the format's blocks of 128 by 128", applies: splitsBlocks},
 
 	{
-		Fields: cacheOnly, Reason: "has no flag for a KV cache in this format; BF16 and FP8 work everywhere, and NVFP4 on Blackwell",
-		Source: "the choices of each engine's cache type, of which vLLM's per-token integer formats are not modelled",
+		Fields: cacheOnly, Reason: "has no flag for a KV cache in this format",
+		Source: cacheChoices + "; vLLM's per-token integer formats are others, and not modelled",
 		applies: func(w *Worker) bool {
 			return w.KVCache != gpu.BF16 && w.KVCache != gpu.FP8 && w.KVCache != gpu.NVFP4 && w.KVCache != gpu.FP32
 		},
 	},
 	{
-		Fields: cacheOnly, Reason: "keeps a KV cache in FP32 only beside FP32 weights", Source: "the choices of each engine's cache type",
+		Fields: cacheOnly, Reason: "keeps a KV cache in FP32 only beside FP32 weights", Source: cacheChoices,
 		applies: func(w *Worker) bool { return w.KVCache == gpu.FP32 && w.Weights != gpu.FP32 },
 	},
 	{
-		Fields: cacheOnly, Reason: "keeps a KV cache in NVFP4 only on Blackwell", Source: "the choices of each engine's cache type",
+		Fields: cacheOnly, Reason: "keeps a KV cache in NVFP4 only on Blackwell", Source: cacheChoices,
 		applies: func(w *Worker) bool { return w.KVCache == gpu.NVFP4 && w.GPU.ComputeCapability < gpu.Blackwell },
 	},
 	{
