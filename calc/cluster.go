@@ -41,7 +41,7 @@ func (c *Calculator) pool(u *setup) (serving.Pool, *roofline.Deployment, error) 
 	config := scheduler.Config{
 		Stepper: deployment, Role: u.role, Ranks: u.DP, MaxSeqs: u.MaxSeqs, Cache: u.cache(),
 		MaxBatchTokens: u.spec.MaxBatchTokens * u.PP, // Each stage has a step in hand.
-		PrefillFirst:   e.PrefillFirst, Async: e.Async, ReservedOutput: e.ReservedOutput,
+		PrefillFirst:   e.PrefillFirst, Async: e.Async, ReservedOutput: e.ReservedOutput, BalanceSteps: e.BalanceSteps,
 	}
 	if u.role != engine.Prefill {
 		config.DraftTokens, config.AcceptedTokens = u.DraftTokens, u.AcceptedTokens

@@ -142,3 +142,33 @@ func TestTheLongRunLiesInTheSteadyRange(t *testing.T) {
 	}
 	inside.atLeast(t, 0.99, "the long run is inside the range")
 }
+
+func TestADefaultReplayHasTheLongRunsP99(t *testing.T) {
+	var c Calculator
+	var ttft, tpot, e2e share
+	list, random := ordinaryScenarios(&c, 3)
+	for i, s := range list[:len(list)/2] {
+		s.InputTokens, s.OutputTokens, s.CachedTokens, s.LengthSpread, s.PP = 0, 0, 0, 0, 1
+		s.Workload, s.Rate = Workloads()[i%len(Workloads())].ID, 0.01
+		if !c.Fits(s) {
+			continue
+		}
+		benchmark := s
+		if i/len(Workloads())%2 == 0 {
+			s.Rate, s.Concurrency = 0, int(between(random, 4, 64))
+		} else {
+			s.Rate = must(t, &c, s).MaxRate * (0.1 + 0.6*random.Float64())
+		}
+		benchmark.Rate, benchmark.Concurrency, benchmark.Requests = s.Rate, s.Concurrency, 12_000
+		got, want := must(t, &c, s), must(t, &c, benchmark)
+		near := func(into *share, name string, got, want float64) {
+			into.add(t, math.Abs(got/want-1) <= 0.1, "%s: the p99 of %s is %.4g, and %.4g in the long run", s.Fragment(), name, got, want)
+		}
+		near(&ttft, "TTFT", got.TTFTP99Ms, want.TTFTP99Ms)
+		near(&tpot, "TPOT", got.TPOTP99Ms, want.TPOTP99Ms)
+		near(&e2e, "E2E", got.E2EP99Ms, want.E2EP99Ms)
+	}
+	ttft.atLeast(t, 0.8, "the p99 of TTFT is within 10%")
+	tpot.atLeast(t, 0.85, "the p99 of TPOT is within 10%")
+	e2e.atLeast(t, 0.9, "the p99 of E2E is within 10%")
+}

@@ -177,6 +177,12 @@ func checkSane(t rapid.TB, s Scenario, r Result) {
 			}
 		}
 	}
+	if r.TTFTHighMs > r.E2EHighMs || r.TTFTLowMs > r.E2ELowMs || r.TTFTP99Ms > 1.02*r.E2EP99Ms || r.E2EMs > 1.000001*r.E2EMaxMs {
+		t.Errorf("%s: a first token comes after the last: %+v", s.Fragment(), r)
+	}
+	if s.Rate > 0 && (r.RequestRate > 1.000001*min(s.Rate, r.MaxRate) || r.Overloaded != (s.Rate > r.MaxRate)) {
+		t.Errorf("%s: %v are served of at most %v, and overloaded is %v", s.Fragment(), r.RequestRate, r.MaxRate, r.Overloaded)
+	}
 	if r.TTFTMs <= 0 || r.E2EMs < r.TTFTMs || r.TTFTP50Ms > r.TTFTP99Ms || r.OutputTPS <= 0 {
 		t.Errorf("%s: %+v", s.Fragment(), r)
 	}

@@ -26,6 +26,7 @@ type Engine struct {
 	BlockTokens    int     // the cache is handed out in blocks of this size
 	GraphTokens    int     // a step with prefill runs as piecewise graphs up to this size
 
+	BalanceSteps          int  // prompts wait for up to so many steps until every attention rank has one
 	RoundRobinRanks       bool // attention ranks are dealt requests in turn, whatever their load
 	ReservesBeforePrefill bool // a decoder sets a request's cache aside before its prefill starts
 	OffloadsOnWrite       bool // host memory gets every prefix as it is written, not only those evicted

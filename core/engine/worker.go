@@ -61,6 +61,9 @@ func (e Engine) For(w *Worker) Engine {
 		return e.sglangFor(w)
 	case TRTLLM:
 		e.Async = w.Role != Prefill && w.Speculation != NGram && w.Speculation != DraftModel
+		if w.Parallel.DP > 1 && w.Role == Aggregated && !w.Offline {
+			e.BalanceSteps = 60 // attention_dp_config.timeout_iters, as NVIDIA's recipes set it
+		}
 	}
 	return e
 }

@@ -30,6 +30,9 @@ type Config struct {
 	// ReservedOutput is the share of the cache that jobs have yet to fill which
 	// must be free before another is admitted. At 1 none is ever preempted.
 	ReservedOutput float64
+	// BalanceSteps holds prompts back while all ranks decode and not all have one,
+	// so that they share a slow step. Every so many steps they run regardless.
+	BalanceSteps int
 
 	// With speculation, a step verifies DraftTokens more for each job, and
 	// yields AcceptedTokens on average. Both are 0 without.

@@ -92,7 +92,7 @@ func (r *rank) plan() (steps float64) {
 // planPrefills spends the rest of the step's token budget on waiting prompts.
 func (r *rank) planPrefills() {
 	budget := r.MaxBatchTokens - int(r.step.Decodes)*(r.DraftTokens+1)
-	for budget > 0 && (r.leftTokens > 0 || r.admit()) {
+	for !r.holding && budget > 0 && (r.leftTokens > 0 || r.admit()) {
 		chunk := min(budget, r.leftTokens)
 		r.step.AddChunk(r.tokens(r.head)-float64(r.leftTokens), float64(chunk))
 		budget -= chunk

@@ -29,6 +29,8 @@ type Replica struct {
 	step          roofline.Step // the one in its middle
 	decodeMs      float64       // the latest step without prefill, as a guess at the next
 
+	heldSteps           float64 // since prompts were last let through
+	holding             bool
 	replan              bool // the second step would differ from the first
 	cacheFull, seqsFull bool // a job waits for the planned run, for that reason
 	preemptions         int
@@ -109,7 +111,7 @@ func (p *Replica) plan() {
 		p.plannedAtMs = p.nowMs
 	}
 	p.replan, p.cacheFull, p.seqsFull = false, false, false
-	steps, arrivalMs, tokens := math.Inf(1), math.Inf(1), 0.0
+	steps, arrivalMs, tokens := p.balance(), math.Inf(1), 0.0
 	for i := range p.ranks {
 		r := &p.ranks[i]
 		steps = fast.Min(steps, r.plan())
@@ -125,6 +127,23 @@ func (p *Replica) plan() {
 	case !p.replan:
 		p.idle, p.nextMs = true, arrivalMs
 	}
+}
+
+// balance decides whether to hold prompts back, and returns for how many steps that holds.
+func (p *Replica) balance() (steps float64) {
+	allDecode, allHavePrompts := p.BalanceSteps > 0, true
+	for i := 0; i < len(p.ranks) && allDecode; i++ {
+		r := &p.ranks[i]
+		allDecode, allHavePrompts = r.decoders.count > 0, allHavePrompts && (r.leftTokens > 0 || r.hasTurn())
+	}
+	steps = float64(p.BalanceSteps-1) - p.heldSteps
+	if p.holding = allDecode && !allHavePrompts && steps > 0; p.holding {
+		return steps
+	}
+	if p.heldSteps = 0; allDecode {
+		return 1
+	}
+	return math.Inf(1)
 }
 
 // arrivalMs is when a job of the queue reaches the scheduler, if that is still to come.
@@ -144,6 +163,9 @@ func (p *Replica) endRun() {
 	}
 	for i := range p.ranks {
 		p.ranks[i].run(p.steps)
+	}
+	if p.holding {
+		p.heldSteps += p.steps
 	}
 	p.steps, p.idle = 0, false
 }

@@ -27,15 +27,15 @@ func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
 	}
 	report, finished := p.fromIdle(m, requests, max(maxReplayed, fewest), fewest)
 	if finished > 0 {
-		report, _ = p.fromIdle(m, requests, max(finished/2, fewest), math.MaxInt)
+		report, _ = p.fromIdle(m, requests, max(finished, fewest), math.MaxInt)
 	}
 	report.standFor(max(w.Batch, w.Requests))
 	return report
 }
 
 // fromIdle replays up to most of a sample's requests: the opening, the end, and
-// a stretch between them that stands for all the rest. If fewer would do and the
-// work runs out, it gives up, and says how many requests it was enough for.
+// a stretch between them that stands for all the rest. If fewer would do and it is
+// set to pass maxWork, it gives up early, and says how many requests had ended.
 func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Report, finished int) {
 	short := *m
 	w, replayed := &short.workload, min(requests, most)
@@ -63,7 +63,7 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 			s.tally.decode.Weight, _ = skip.of(s.finished)
 			s.tally.prefill.Weight = s.tally.decode.Weight
 		}
-		if s.work > maxWork && replayed/2 > max(fewest, s.finished/2) {
+		if s.work > maxWork/8 && s.finished < replayed/8 && fewest < replayed/2 {
 			return report, max(s.finished, 1)
 		}
 	}

@@ -42,7 +42,7 @@ func (p *Replayer) servedRate(c *Cluster, w traffic.Workload, offeredPerS float6
 	source := &flood{&p.generator, s, 2 * intake}
 	s.source, s.SetupMs, s.endsMs = source, 0, append(p.endsMs, 0)[:0]
 	run := func(requests int) {
-		for i := 0; s.finished < requests && (s.work < maxWork || s.finished < 2*min(peak, capacity)); i++ {
+		for i := 0; s.finished < requests && (s.work < maxWork/4 || s.finished < 2*min(peak, capacity)); i++ {
 			if i%4 == 0 {
 				peak = max(peak, s.decoding())
 				source.enough = 2 * (peak + intake)

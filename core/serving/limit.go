@@ -15,7 +15,7 @@ func (p *Replayer) maxRatePerS(c *Cluster, w *traffic.Workload) float64 {
 	if last := &p.searched; last.workload != load || last.cluster != *c {
 		last.cluster, last.workload = *c, load
 		if w.Converses() {
-			last.ratePerS = p.highestSettledRate(c, load)
+			last.ratePerS = p.conversingRate(c, &load)
 		} else {
 			last.ratePerS = p.sustainedRate(c, load)
 		}
@@ -44,26 +44,6 @@ func (p *Replayer) sustainedRate(c *Cluster, w traffic.Workload) float64 {
 		ratePerS = served
 	}
 	return ratePerS
-}
-
-// highestSettledRate searches for the rate past which conversations pile up. A
-// flood would not find it: that evicts the histories which a lower rate keeps.
-func (p *Replayer) highestSettledRate(c *Cluster, w traffic.Workload) float64 {
-	const precision = 1.1
-	// The bounds are floods of lone requests: the mean prompt, and only its new part.
-	alone := traffic.Workload{Input: traffic.Lengths{Mean: w.MeanInputTokens(), Spread: 0.5}, Output: w.Output, SharedTokens: w.SharedTokens, LimitTokens: w.LimitTokens}
-	low := p.servedRate(c, alone, 0)
-	alone.ReusedTokens = alone.Input.Mean - w.MeanNewTokens()
-	high := p.servedRate(c, alone, 0)
-	for high > precision*low {
-		w.RatePerS = math.Sqrt(low * high)
-		if _, keepsUp := p.steadyRate(c, &w, high); keepsUp {
-			low = w.RatePerS
-		} else {
-			high = w.RatePerS
-		}
-	}
-	return low
 }
 
 // RoundedDown keeps three digits, so that a limit is never shown higher than it is.

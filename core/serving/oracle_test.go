@@ -47,6 +47,7 @@ type plainReplica struct {
 	ranks                      []*plainRank
 	nextRank                   int
 	nowMs, plannedAtMs, nextMs float64
+	heldSteps                  int
 	stepping, idle             bool
 }
 
@@ -227,6 +228,13 @@ func (p *plainReplica) plan() {
 	if !slices.ContainsFunc(p.ranks, func(k *plainRank) bool { return len(k.running) > 0 }) {
 		p.plannedAtMs = p.nowMs
 	}
+	all := func(is func(*plainRank) bool) bool {
+		return !slices.ContainsFunc(p.ranks, func(k *plainRank) bool { return !is(k) })
+	}
+	if p.heldSteps++; p.heldSteps >= p.BalanceSteps || !all(func(k *plainRank) bool { return len(k.decoding()) > 0 }) ||
+		all(func(k *plainRank) bool { return len(k.running) > len(k.decoding()) || k.hasTurn() }) {
+		p.heldSteps = 0
+	}
 	s := roofline.Step{Cold: p.idle}
 	var rows, prefills, reloadMs float64
 	rowsEach := float64(p.DraftTokens + 1)
@@ -338,7 +346,7 @@ func (k *plainRank) hasTurn() bool {
 
 func (k *plainRank) prefill(s *roofline.Step) (reloadMs float64) {
 	budget := k.MaxBatchTokens - int(s.Decodes)*(k.DraftTokens+1)
-	for i := 0; budget > 0; i++ {
+	for i := 0; budget > 0 && k.heldSteps == 0; i++ {
 		if i == len(k.running) {
 			if !k.hasTurn() || !k.hasRoom(k.waiting[0], s) {
 				break

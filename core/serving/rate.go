@@ -13,7 +13,7 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 		// A short run, or one that is flooded, can do better than the long run does.
 		maxRatePerS = max(maxRatePerS, report.RequestsPerS)
 	case w.RatePerS <= maxRatePerS:
-		report, _ = p.steadyRate(c, w, maxRatePerS)
+		report = p.steadyRate(c, w, maxRatePerS)
 		report.setRate(w.RatePerS, w)
 	default:
 		// There is no steady state, so the latencies are those of the first requests.
@@ -29,23 +29,23 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 	return report
 }
 
-// steadyRate replays an open loop from idle until it has settled, and says
-// whether it ends without a backlog.
-// It is not seeded, since a cluster may have a second, congested state that
-// requests at this rate would never reach.
-func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float64) (report Report, keepsUp bool) {
-	m := sampleOf(c, w, float64(c.capacity(w, 0.5))*w.RatePerS/maxRatePerS)
-	s := p.start(m)
-	rounds, pausing := settlingRounds(w), 0
+// steadyRate replays an open loop until it has settled. It starts idle, since a
+// cluster may have a second, congested state that this rate would never reach.
+func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float64) Report {
+	const nearLimit = 0.8 // from where queues come and go slowly
+	load := w.RatePerS / maxRatePerS
+	m := sampleOf(c, w, load*float64(c.capacity(w, 0.5)))
+	s, rounds, pausing := p.start(m), settlingRounds(w), 0
 	if w.Converses() {
 		p.generator.StartMidway()
 		rounds, pausing = max(rounds, m.historyRounds()), int(m.workload.RatePerS*w.ThinkMs/1000)
 	}
-	runaway := 2*m.cluster.capacity(w, 0) + 2*m.cluster.intake(w) + traffic.BlockRequests/2
-	for s.finished <= rounds*(s.underWay+pausing) && s.underWay <= runaway && s.work < maxWork {
+	backlog := 2*m.cluster.capacity(w, 0) + 2*m.cluster.intake(w) + traffic.BlockRequests/2
+	for s.finished <= rounds*(s.underWay+pausing) && s.underWay < backlog && s.work < maxWork {
 		s.next()
 	}
-	blocks := min(max(2*s.underWay+pausing, 1)+traffic.BlockRequests-1, 2*traffic.BlockRequests) / traffic.BlockRequests
-	report = p.measure(s, blocks*traffic.BlockRequests)
-	return report, s.underWay <= s.decoding()+2*m.cluster.intake(w)+traffic.BlockRequests/32
+	if s.underWay+pausing > traffic.BlockRequests/2 || load > nearLimit || (w.HasTail() && !w.Converses()) {
+		return p.measure(s, 2*traffic.BlockRequests)
+	}
+	return p.measure(s, traffic.BlockRequests)
 }

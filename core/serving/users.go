@@ -63,7 +63,8 @@ func (p *Replayer) closedLoop(c *Cluster, w *traffic.Workload) Report {
 	assumed := assumedRhythm(c, w)
 	report := replay(assumed)
 	report.setRate(1000*float64(w.Users)/(report.E2E.MeanMs+w.ThinkMs), w) // Little's law
-	if m.workload.Users == 1 || mixing(c, w) == 1 {
+	// A prefill pool spaces a crowd out by its own pace, however it starts.
+	if m.workload.Users == 1 || mixing(c, w) == 1 || (c.disaggregated() && m.workload.Users > traffic.BlockRequests) {
 		return report
 	}
 	central := report.means()
@@ -98,10 +99,15 @@ func (p *Replayer) usersIn(m *sample, r rhythm) Report {
 	switch {
 	case w.Converses():
 		warmUp, reported = users*m.historyRounds(), max(users, traffic.BlockRequests)
-	case w.HasTail() || w.ThinkMs > 0:
+	case w.HasTail():
+		reported = max(users, 2*traffic.BlockRequests)
+	case w.ThinkMs > 0:
 		reported = max(users, traffic.BlockRequests)
 	case w.Input.Spread > 0 || w.Output.Spread > 0 || m.cluster.Decode.AcceptedTokens > 1:
 		reported = users * max((fewestVaried+users-1)/users, 2)
+	}
+	if r == staggered && mixing(&m.cluster, w) < 1 { // It only bounds the range.
+		warmUp, reported = users, users
 	}
 	if users > traffic.BlockRequests && !w.Converses() {
 		// Among very many users a part of a round is a large sample, unless they come in waves.

@@ -16,6 +16,7 @@ type Generator struct {
 	pauses, gaps  *gaps
 	gapsShape     float64
 
+	long          bool // it sends a block or more
 	unsent        int
 	conversations int
 	drawn         draws
@@ -46,6 +47,7 @@ func (g *Generator) Reset(w Workload) {
 	g.output.reset(w.Output)
 	g.paused.Reset()
 	g.unsent = cmp.Or(w.Batch, w.Requests, math.MaxInt/2)
+	g.long = g.unsent >= BlockRequests
 	g.conversations, g.drawn, g.newcomerMs, g.midway, g.returned = 0, draws{}, 0, false, 0
 	if g.newcomers = cmp.Or(w.Users, (g.unsent+g.Turns-1)/g.Turns); w.RatePerS > 0 {
 		g.startArrivals()
@@ -58,16 +60,21 @@ func (g *Generator) startArrivals() {
 	} else if shape != g.gapsShape {
 		g.gaps, g.gapsShape = gamma(shape), shape
 	}
+	g.pace(g.Requests)
+	g.newcomerMs = g.nextGapMs()
+}
+
+// pace stretches the gaps, as vLLM's client does, so that the next so many
+// requests have exactly the stated rate.
+func (g *Generator) pace(requests int) {
 	g.meanGapMs = 1000 / g.RatePerS * float64(g.Turns)
-	if g.Requests > 0 {
-		// As vLLM's client does, stretch the gaps so that all together have the stated rate.
-		sum := float64(g.newcomers / BlockRequests * BlockRequests)
-		for i := int(sum); i < g.newcomers; i++ {
+	if count := (requests + g.Turns - 1) / g.Turns; count > 0 {
+		sum := float64(count / BlockRequests * BlockRequests)
+		for i := int(sum); i < count; i++ {
 			sum += g.gap(i)
 		}
-		g.meanGapMs *= float64(g.newcomers) / sum
+		g.meanGapMs *= float64(count) / sum
 	}
-	g.newcomerMs = g.nextGapMs()
 }
 
 func (g *Generator) gap(i int) float64 {
@@ -93,16 +100,19 @@ func (g *Generator) nextPauseMs() float64 {
 	return g.ThinkMs * g.pauses[g.order.pauses.at(g.drawn.pauses-1)]
 }
 
-func (g *Generator) inputTokens(i int) int  { return g.input.draw(&g.order.inputs, inputStride, i) }
-func (g *Generator) outputTokens(i int) int { return g.output.draw(&g.order.outputs, outputStride, i) }
+func (g *Generator) inputTokens(i int) int { return g.draw(&g.input, &g.order.inputs, inputStride, i) }
+func (g *Generator) outputTokens(i int) int {
+	return g.draw(&g.output, &g.order.outputs, outputStride, i)
+}
 
-// draw gives the i-th length. Only a tail needs runs of long ones.
-func (s *sampler) draw(o *order, stride float64, i int) int {
+// draw gives the i-th length. Runs of long ones matter with a tail or a queue,
+// but a short benchmark has the stated mean only if they come evenly.
+func (g *Generator) draw(s *sampler, o *order, stride float64, i int) int {
 	switch {
-	case s.P99 > 0:
-		return int(s.tail[o.at(i)] + 0.5)
-	case s.reachTokens == 0:
+	case s.P99 == 0 && s.reachTokens == 0:
 		return s.Mean
+	case g.long && (s.P99 > 0 || g.RatePerS > 0):
+		return s.quantile((float64(o.at(i)) + 0.5) / quantiles)
 	default:
 		return s.quantile(evenly(stride, i))
 	}

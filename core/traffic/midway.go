@@ -61,9 +61,12 @@ func (g *Generator) skipAhead(r *Request, turns int) {
 }
 
 // Settle ends the opening of a replay. From here a rate opens only new
-// conversations, and each sequence starts a block, so that the next
-// [BlockRequests] requests are a fair sample.
-func (g *Generator) Settle() {
-	g.midway = g.midway && g.Users > 0
+// conversations, and each sequence starts a block, so that the next so many
+// requests are a fair sample.
+func (g *Generator) Settle(requests int) {
 	g.drawn.requests, g.drawn.gaps, g.drawn.pauses = 0, 0, 0
+	if g.RatePerS > 0 {
+		g.midway = false
+		g.pace(requests)
+	}
 }

@@ -20,7 +20,8 @@ type order [8 * BlockRequests]uint8
 func (o *order) at(i int) uint8 { return o[i&(len(o)-1)] }
 
 // shuffle gives each quantile equally often in every block of so many terms.
-func (o *order) shuffle(random *rand.Rand, block int) {
+func (o *order) shuffle(seed uint64, block int) {
+	random := rand.New(rand.NewPCG(seed, 1)) //nolint:gosec // The sequence must repeat.
 	for i := range o {
 		j := i - random.IntN(i%block+1)
 		o[i], o[j] = o[j], uint8(i%quantiles)
@@ -30,13 +31,17 @@ func (o *order) shuffle(random *rand.Rand, block int) {
 // orders has one for each thing that is drawn, so that they are independent.
 type orders struct{ inputs, outputs, gaps, pauses order }
 
+// A replay reports on the first block or two, so those must be typical ones. The
+// seeds are the best of a search for that; see TestTheOrdersQueueAsRandomOnesDo.
+const gapSeed, inputSeed, outputSeed, pauseSeed = 663, 5950, 4055, 2247
+
 var shuffled = sync.OnceValue(func() *orders {
-	o, random := new(orders), rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The sequence must repeat.
-	o.inputs.shuffle(random, quantiles)
-	o.outputs.shuffle(random, quantiles)
+	o := new(orders)
+	o.inputs.shuffle(inputSeed, quantiles)
+	o.outputs.shuffle(outputSeed, quantiles)
 	// A longer block lets the number of requests under way swing as it really does.
-	o.gaps.shuffle(random, BlockRequests)
-	o.pauses.shuffle(random, BlockRequests)
+	o.gaps.shuffle(gapSeed, BlockRequests)
+	o.pauses.shuffle(pauseSeed, BlockRequests)
 	return o
 })
 
