@@ -24,7 +24,7 @@ func (f *flood) NextMs() float64 {
 // The length of a flood's replay. A round is one request for each that decodes at once.
 const (
 	floodRounds    = 5
-	fewestFlooded  = 384
+	fewestFlooded  = 1024
 	floodTolerance = 0.01   // between the rates of a replay and of its first two thirds
 	floodWork      = 30_000 // past which it is not lengthened
 )
