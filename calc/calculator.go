@@ -20,6 +20,9 @@ type Calculator struct {
 	Overheads *engine.Overheads
 	// Steps stands between the replay and each pool's steps, for studying them. Nil leaves them as they are.
 	Steps func(*roofline.Deployment) scheduler.Stepper
+	// Pause, unless nil, is called every few milliseconds while Predict replays a
+	// trace, and may use the calculator. If it returns false, Predict fails.
+	Pause func() bool
 
 	models       memo[string, *model.Model]
 	heads        memo[head, *model.Model]
@@ -38,8 +41,17 @@ func (c *Calculator) Predict(s Scenario) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c.replayer.Detailed = false
-	e.report = c.replayer.Replay(e.cluster, e.workload())
+	replayer, going := &c.replayer, true
+	if pause := c.Pause; pause != nil && s.Trace != nil {
+		replayer = &serving.Replayer{Progress: func(float64) bool {
+			going = pause()
+			return going
+		}}
+	}
+	replayer.Detailed = false
+	if e.report = replayer.Replay(e.cluster, e.workload()); !going {
+		return Result{}, fieldErrorf("", "the replay was stopped")
+	}
 	return e.result(), nil
 }
 

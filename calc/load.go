@@ -35,6 +35,9 @@ func (u *setup) takeTrace() error {
 	if len(u.Trace.Requests) == 0 {
 		return fieldErrorf("", "the trace has no requests")
 	}
+	for _, note := range u.Trace.Notes {
+		u.note("%s", note)
+	}
 	u.InputTokens, u.OutputTokens = u.Trace.MeanTokens()
 	u.Concurrency, u.Rate, u.Batch, u.Requests = 0, 0, 0, 0
 	u.InputP99, u.OutputP99, u.LengthSpread, u.CachedTokens, u.Turns, u.TurnTokens, u.ThinkS = 0, 0, 0, 0, 1, 0, 0

@@ -40,7 +40,7 @@ func (s *Search) focusOnPeak() {
 		for i := range requests {
 			requests[i].SentMs -= peak[0].SentMs
 		}
-		given.Trace = &traffic.Trace{Requests: requests}
+		given.Trace = &traffic.Trace{Requests: requests, Notes: given.Trace.Notes}
 	}
 	s.traceRate = 1000 * speed * float64(len(requests)) / durationMs(requests)
 }

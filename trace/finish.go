@@ -45,9 +45,9 @@ func (r *reader) finish() (*Log, error) {
 	r.sort()
 	added := r.linkSessions(log.Format == "AIPerf")
 	r.prefixes.match(r.requests, len(r.sessions), r.pause)
-	log.Trace = &traffic.Trace{Requests: r.requests}
+	log.Trace = &traffic.Trace{Requests: r.requests, Notes: r.notes(added)}
 	log.Summary = summarise(r.requests, r.pause)
-	log.Notes = r.notes(added)
+	log.Notes = log.Trace.Notes
 	if r.err != nil {
 		return nil, r.err
 	}

@@ -49,7 +49,7 @@ type Options struct {
 type Log struct {
 	Trace   *traffic.Trace // its times start at 0
 	Format  string         // such as "Mooncake"; empty for a plain table
-	Notes   []string       // what was assumed or left out
+	Notes   []string       // the trace's, which a prediction repeats
 	Summary Summary
 }
 

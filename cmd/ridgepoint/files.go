@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/internal/jsontext"
+	"github.com/ridgepoint/ridgepoint/trace"
 )
 
 // A loader builds scenarios whose model, GPU or calibration may be a path. It
@@ -18,6 +19,7 @@ type loader struct {
 	console
 	folder string // of the input file: a relative path is tried there first
 	texts  map[calc.Change]loaded
+	log    *trace.Log // of --trace
 }
 
 type loaded struct {
@@ -26,7 +28,7 @@ type loaded struct {
 }
 
 func (c console) newLoader(inputPath string) *loader {
-	return &loader{c, filepath.Dir(inputPath), map[calc.Change]loaded{}}
+	return &loader{console: c, folder: filepath.Dir(inputPath), texts: map[calc.Change]loaded{}}
 }
 
 // scenario builds the scenario that some fields describe.
@@ -46,7 +48,7 @@ func (l *loader) scenario(fields []calc.Change) (s calc.Scenario, err error) {
 			return s, err
 		}
 	}
-	return s, nil
+	return l.traced(s)
 }
 
 // object returns the JSON in the file that text names, or else text itself.

@@ -14,11 +14,13 @@ import (
 const modelUsage = `
 Usage: ridgepoint model [flags] [MODEL...]
 
-Sizes each MODEL: a preset, a config.json, a checkpoint's folder, or - for standard input.
-With none, it lists the presets.
+Sizes each MODEL: a preset, a config.json, a checkpoint's folder, its hf.co address, or - for standard input.
+With none, it lists the presets. With --gpu, it says which of them fit those GPUs, in what
+precision and with what context, and how fast they are for one user.
 
   ridgepoint model qwen3-32b
   ridgepoint model config.json --format json
+  ridgepoint model --gpu rtx-4090 --gpus 2
 `
 
 // modelSizes are a whole model's figures, with a 16-bit cache.
@@ -51,6 +53,7 @@ func runModel(c console, args []string) error {
 	f := newFlags("model", modelUsage)
 	format := f.format()
 	asConfig := f.Bool("config", false, "Print one model as a small config.json, to edit and pass back.")
+	f.rig()
 	names, err := f.parse(c, args)
 	if err != nil {
 		return err
@@ -58,6 +61,9 @@ func runModel(c console, args []string) error {
 	load := c.newLoader("")
 	if *asConfig {
 		return printConfig(c.out, load, names)
+	}
+	if len(f.given) > 0 {
+		return printFits(c.out, *format, load, f.given, names)
 	}
 	if len(names) == 0 {
 		for _, preset := range model.Presets() {

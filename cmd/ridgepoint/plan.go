@@ -42,15 +42,18 @@ func runPlan(c console, args []string) error {
 	chosen := planFormat{tableFormat}
 	f.Var(&chosen, "format", "Print as `table|json|csv|markdown`. JSON has one offer a line, and Markdown is a summary to sign.")
 	site := f.String("site", "http://127.0.0.1:8080/", "The `ADDRESS` of the calculator, for the links of a Markdown summary.")
-	measured := f.bench()
+	measured, traced := f.bench(), f.trace()
 	f.options("Goal", plan.GoalOptions())
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
 	}
 	var w summary.Words
-	var err error
-	if w.Goal.Scenario, err = c.newLoader("").request(f.given, w.Goal.Set); err == nil {
+	load, err := traced.loader(c, "")
+	if err == nil {
+		w.Goal.Scenario, err = load.request(f.given, w.Goal.Set)
+	}
+	if err == nil {
 		w.Calculator, err = measured.calculator(c)
 	}
 	if err == nil {

@@ -14,12 +14,14 @@ Predicts the latency, throughput and memory of one deployment, or of each line o
 
   ridgepoint predict --model llama-3.1-8b --gpu h100-sxm --concurrency 32
   ridgepoint predict --model ./config.json --tp 2 --rate 4 --format json
+  ridgepoint predict --model qwen3-32b --replicas 4 --trace requests.jsonl --trace-speed 2
   ridgepoint predict --input scenarios.csv --format csv
 `
 
 func runPredict(c console, args []string) error {
 	f := newFlags("predict", predictUsage)
 	format, path, measured := f.format(), f.input("scenarios"), f.bench()
+	traced := f.trace()
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
@@ -42,7 +44,10 @@ func runPredict(c console, args []string) error {
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
-	load := c.newLoader(*path)
+	load, err := traced.loader(c, *path)
+	if err != nil {
+		return failure(c.out, *format, err)
+	}
 	return report[calc.Result]{
 		inputs:   columns.Known,
 		headline: []string{"ttft_ms", "tpot_ms", "e2e_ms", "output_tps", "weights_gib", "kv_cache_gib"},

@@ -23,7 +23,7 @@ Predicts a deployment over the values of one field, with a line for each value o
 
 func runSweep(c console, args []string) error {
 	f := newFlags("sweep", sweepUsage)
-	format, measured := f.format(), f.bench()
+	format, measured, traced := f.format(), f.bench(), f.trace()
 	f.options("Sweep", plan.SweepOptions())
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
@@ -33,7 +33,11 @@ func runSweep(c console, args []string) error {
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
-	curves, err := sweep(calculator, c.newLoader(""), f.given)
+	load, err := traced.loader(c, "")
+	if err != nil {
+		return failure(c.out, *format, err)
+	}
+	curves, err := sweep(calculator, load, f.given)
 	if err != nil {
 		return failure(c.out, *format, err)
 	}

@@ -10,6 +10,7 @@ import (
 // least one, and does not change once it is in use.
 type Trace struct {
 	Requests []Request
+	Notes    []string // what was assumed or left out as it was read
 
 	once   sync.Once
 	totals totals

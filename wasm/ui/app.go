@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/trace"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
@@ -42,6 +43,7 @@ type App struct {
 	answer     *answer // nil until someone asks
 	told       string  // the outcome that the host last heard of
 
+	reading   *reading
 	notice    notice
 	toast     toast
 	dialog    func(*Page) g.Node
@@ -152,7 +154,11 @@ func (a *App) dispatch(e Event) {
 	case widget.ActionCopy:
 		a.copyText(e.Arg, "Copied")
 	case actionShare:
-		a.copyText(a.options.Site+"#"+a.state.link(), "Link copied")
+		a.copyText(a.options.Site+"#"+a.state.link(), a.shareNews())
+	case actionTraceUnit:
+		a.answerUnit(trace.Unit(e.Arg))
+	case actionTrace:
+		a.switchTrace(e.Arg == "on")
 	case actionEmbed, actionEmbedForm, actionEmbedControls:
 		a.handleEmbed(e)
 	case ActionAttributes:
@@ -226,7 +232,9 @@ func (a *App) page() *Page {
 func (a *App) explain() (*calc.Explanation, error) {
 	if a.answer == nil {
 		a.answer = &answer{err: a.unreadable}
-		if a.unreadable == nil {
+		if a.scenario.Trace != nil && a.unreadable == nil {
+			a.replay(a.answer)
+		} else if a.unreadable == nil {
 			if bug := a.attempt(func() { a.answer.Explanation, a.answer.err = a.calculator.Explain(a.scenario) }); bug != nil {
 				a.answer.err = bug
 			}

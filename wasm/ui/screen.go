@@ -76,7 +76,7 @@ func (a *App) header(current *Page) g.Node {
 }
 
 func (a *App) notices(current *Page) g.Node {
-	var nodes g.Group
+	nodes := g.Group{a.traceStatus()}
 	dismiss := widget.QuietButton("Dismiss", widget.Do(actionDismiss, ""))
 	if a.linkError != nil {
 		nodes = append(nodes, widget.Notice(widget.Failure, Sentence(a.linkError.Error())+" The rest is shown, so check the inputs.", dismiss))

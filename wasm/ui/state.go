@@ -41,6 +41,9 @@ type state struct {
 	values map[string]string // by name, or by view and name for a view's parameter
 	detour *detour
 	memory memory // shared by every state of one app
+
+	trace    *Trace
+	traceOff bool // the reader has chosen its summary
 }
 
 func (s *state) view() Info {
@@ -114,6 +117,7 @@ func (s *state) with(changes url.Values) (*state, error) {
 		}
 	}
 	next.reprice(s, changes)
+	next.foldSpeed(changes)
 	return next, err
 }
 
@@ -210,6 +214,9 @@ func (s *state) scenario() (scenario calc.Scenario, err error) {
 			}
 			err = cmp.Or(err, scenario.Set(name, text))
 		}
+	}
+	if s.replaysTrace() {
+		scenario.Trace = s.trace.Trace
 	}
 	return scenario, err
 }

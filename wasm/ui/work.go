@@ -84,6 +84,7 @@ type job struct {
 	id       string
 	next     func() (float64, bool)
 	stop     func()
+	pause    func() bool // lets a prediction of a long trace wait for the next slice
 	progress float64
 	done     bool
 
@@ -112,7 +113,11 @@ func (s *scheduler) beginFrame() {
 func (a *App) startJob(id string, run iter.Seq[float64]) *job {
 	a.stopJobs(func(j *job) bool { return j.id == id })
 	j := &job{id: id}
-	j.next, j.stop = iter.Pull(run)
+	j.next, j.stop = iter.Pull(func(yield func(float64) bool) {
+		j.pause = func() bool { return yield(j.progress) }
+		a.calculator.Pause = j.pause
+		run(yield)
+	})
 	a.jobs = append(a.jobs, j)
 	return j
 }
@@ -131,7 +136,11 @@ func (a *App) stopJobs(match func(*job) bool) {
 func (a *App) advance(j *job, deadline time.Time) {
 	for !j.done && time.Now().Before(deadline) {
 		more := false
+		c := a.calculator
+		outer := c.Pause // A job may start another.
+		c.Pause = j.pause
 		a.protect(func() { j.progress, more = j.next() })
+		c.Pause = outer
 		j.done = !more
 	}
 }

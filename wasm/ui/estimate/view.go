@@ -45,6 +45,9 @@ func (v *View) Render(p *ui.Page) g.Node {
 	inputs := v.form.Render(p, form.Options{Problem: err})
 	figures := headline(x)
 	whatIfs := p.Later("what-ifs", func() g.Node { return g.Group{lowRank(p), setUp(x)} })
+	if errors.Is(err, ui.ErrReplaying) {
+		return widget.Workbench(inputs, widget.Figures(figures...))
+	}
 	if err != nil {
 		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,
 			widget.TickerNotice(widget.Failure, "No estimate: an input needs a change"))
@@ -57,9 +60,12 @@ func (v *View) Render(p *ui.Page) g.Node {
 		v.paste.Render(p),
 		widget.Figures(figures...),
 		widget.Box("card verdict", verdict(x),
-			p.Later("suggestions", func() g.Node { return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)} })),
+			p.Later("suggestions", func() g.Node {
+				return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)}
+			})),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
 		whatIfs,
+		card("timeline", timelineCard),
 		card("deployment", deploymentCard),
 		widget.Box("columns",
 			p.Later("step", func() g.Node { return stepCard(p, x) }),

@@ -74,7 +74,7 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 			open = append(open, widget.Group(string(s.name), inputs, b.modelEditor()))
 		default:
 			open = append(open, widget.Box("section", h.Data("key", string(s.name)), g.If(!slices.ContainsFunc(s.fields, b.shows), g.Attr("hidden")),
-				widget.Group(string(s.name), b.loadSwitch(s), inputs, b.overrides(s))))
+				widget.Group(string(s.name), b.loadSwitch(s), inputs, b.overrides(s), g.Iff(s.name == calc.LoadSection, b.traceInputs))))
 		}
 	}
 	return g.Group{b.locked(), open, closed}
@@ -90,6 +90,12 @@ func (f *Form) Inputs(p *ui.Page, names []string) g.Node {
 	})
 }
 
+// Field returns one field's input as [Form.Render] does, with problem if that is its own.
+func (f *Form) Field(p *ui.Page, name string, problem error) g.Node {
+	field, _ := calc.LookupField(name) // Views name only fields.
+	return f.builder(p, problem).field(field)
+}
+
 // Handle acts on an event if it is the form's, and reports whether it was.
 func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
 	switch e.Action {
@@ -97,6 +103,8 @@ func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
 		slide(p, e)
 	case actionPick:
 		f.picker.handle(p, e)
+	case actionDrop, actionTraceDrop:
+		f.drop(p, e.Files)
 	case actionGPU:
 		editGPU(p, e)
 	default:
@@ -106,7 +114,7 @@ func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
 }
 
 func (b *builder) offers(name string) bool {
-	return name != "prices" && !slices.Contains(b.omit, name) && b.p.Offers(name)
+	return name != "prices" && !b.p.TakenByTrace(name) && !slices.Contains(b.omit, name) && b.p.Offers(name)
 }
 
 func (b *builder) blames(name string) bool { return b.problem != nil && b.problem.Field == name }

@@ -124,7 +124,7 @@ func TestAFailedConfigKeepsTheModel(t *testing.T) {
 	}
 	s.Type("config", `{"model_type": "bert"}`)
 	s.Wants("is an encoder")
-	s.Drop("model-drop", map[string]string{"big.json": strings.Repeat(" ", 6<<20)})
+	s.Drop("model-drop", map[string]string{"config.json": strings.Repeat(" ", 6<<20)})
 	s.Wants("more than the limit of 5.00 MiB")
 	if got := field(t, s, "model"); got != "llama-3.1-8b" {
 		t.Errorf("the model is now %.80s", got)

@@ -64,8 +64,6 @@ func (d *modelEditor) handle(p *ui.Page, e ui.Event) bool {
 			d.begin(p)
 			d.use(p, actionConfig, [][]byte{[]byte(e.Value)}, "")
 		}
-	case actionDrop:
-		d.read(p, e.Files)
 	case actionDimension:
 		d.resize(p, e.Arg, e.Value)
 	default:

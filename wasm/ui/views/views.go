@@ -6,6 +6,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui/accuracy"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/estimate"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/kernels"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/models"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/planner"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/sweep"
 )
@@ -16,6 +17,7 @@ func All() []ui.View {
 		new(estimate.View),
 		new(sweep.View),
 		new(planner.View),
+		new(models.View),
 		new(kernels.View),
 		new(accuracy.View),
 
