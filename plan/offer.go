@@ -54,7 +54,9 @@ func (l *layout) predict(tuning calc.Scenario, z size) (*Offer, error) {
 	if o.Result, err = s.calculator.Predict(o.Scenario); err != nil {
 		return nil, err
 	}
-	o.Fleet.Trace = s.wholeTrace
+	if o.Fleet.Trace = s.wholeTrace; s.wholeTrace != nil {
+		o.Fleet.Rate = s.summaryRate
+	}
 	if o.Fleet.Replicas += o.SpareReplicas; l.prefill != nil {
 		o.Fleet.PrefillReplicas += o.SpareReplicas
 	}

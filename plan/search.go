@@ -28,17 +28,18 @@ const (
 // replayed in the order of their lowest possible cost, for as long as that
 // could beat the best so far.
 type Search struct {
-	goal       Goal
-	calculator *calc.Calculator
-	model      *model.Model
-	resolved   calc.Scenario // on some GPU
-	request    calc.MeanRequest
-	traceRate  float64 // requests a second
-	targets    []target
-	gpus       []*gpuChoice
-	dailyLoad  DailyLoad
-	notes      []string
-	wholeTrace *traffic.Trace // of which the goal has the busiest part
+	goal        Goal
+	calculator  *calc.Calculator
+	model       *model.Model
+	resolved    calc.Scenario // on some GPU
+	request     calc.MeanRequest
+	traceRate   float64 // requests a second
+	targets     []target
+	gpus        []*gpuChoice
+	dailyLoad   DailyLoad
+	notes       []string
+	summaryRate float64        // given beside a trace, to stand for it in links
+	wholeTrace  *traffic.Trace // of which the goal has the busiest part
 	findings
 }
 
@@ -60,13 +61,14 @@ type findings struct {
 
 // Start checks the goal and returns its search, not yet begun. Its error is a [*calc.FieldError].
 func (g Goal) Start(c *calc.Calculator) (*Search, error) {
+	summaryRate := g.Scenario.Rate
 	if given := &g.Scenario; given.Trace != nil {
 		if len(given.Trace.Requests) == 0 {
 			return nil, blamef("", "the trace has no requests")
 		}
 		given.Concurrency, given.Rate, given.Batch = 0, 0, 0 // The trace takes their place.
 	}
-	s := &Search{goal: g, calculator: c}
+	s := &Search{goal: g, calculator: c, summaryRate: summaryRate}
 	err := g.request().Check()
 	if err == nil {
 		s.focusOnPeak()
