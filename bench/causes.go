@@ -121,8 +121,9 @@ func (c *checker) possibleIn(p gpu.Precision, rows []*Row) bool {
 	})
 }
 
-// mfuRatio is the typical stated MFU of some rows over that of their latency, or 0 if they state none.
+// mfuRatio is the stated MFU of most of the rows over that of their latency, or 0 if they share none.
 func mfuRatio(rows []*Row) float64 {
+	const rounding = 0.1
 	const precise = 0.1 // of the largest MFU; smaller ones have lost more to rounding
 	var largest float64
 	for _, row := range rows {
@@ -134,7 +135,11 @@ func mfuRatio(rows []*Row) float64 {
 			ratios = append(ratios, row.StatedMFU/row.MFU)
 		}
 	}
-	return median(ratios)
+	ratio := median(ratios)
+	if ratio == 0 || ratios[len(ratios)/4] < (1-rounding)*ratio || ratios[3*len(ratios)/4] > (1+rounding)*ratio {
+		return 0
+	}
+	return ratio
 }
 
 // explainMFU says by what a wrong MFU column was divided.
@@ -150,17 +155,20 @@ func (c *checker) explainMFU() {
 	}
 	ratio, first := mfuRatio(wrong), wrong[0]
 	peak := first.FLOPs / first.TimeUs / 1e6 / first.MFU
-	if near(ratio, 100) {
-		c.report.addCause(first.Line, Warning, "the mfu of %d of its rows is in per cent, and must be a share from 0 to 1; repair recomputes it", len(wrong))
-		return
+	var fault string
+	switch {
+	case ratio == 0:
+		fault = "does not follow from their latencies by any one peak;"
+	case near(ratio, 100):
+		fault = "is in per cent, and must be a share from 0 to 1;"
+	default:
+		implied, own := namePeak(peak/ratio, c.gpu)
+		fault = fmt.Sprintf("implies a peak of %s, not the %g TFLOP/s of this kernel on %s;", implied, math.Round(10*peak)/10, c.gpu.Name)
+		if own {
+			fault += " if the dtype is wrong, correct that, and otherwise"
+		}
 	}
-	implied, own := namePeak(peak/ratio, c.gpu)
-	remedy := "repair recomputes it"
-	if own {
-		remedy = "if the dtype is wrong, correct that, and otherwise repair recomputes it"
-	}
-	c.report.addCause(first.Line, Warning, "the mfu of %d of its rows implies a peak of %s, not the %g TFLOP/s of this kernel on %s; %s",
-		len(wrong), implied, math.Round(10*peak)/10, c.gpu.Name, remedy)
+	c.report.addCause(first.Line, Warning, "the mfu of %d of its rows %s repair recomputes it", len(wrong), fault)
 }
 
 // namePeak says whose peak a figure is, and whether it is one of g's own.

@@ -132,3 +132,10 @@ func TestRepairKeepsAFilePacked(t *testing.T) {
 		t.Errorf("got %q, %v", text, err)
 	}
 }
+
+func TestNoPeakIsNamedForAnMFUThatFollowsNone(t *testing.T) {
+	in := load(t, "h100-sxm", file("a.csv", "dtype,m,n,k,latency_us,mfu\nbf16,1,4096,4096,30,0.9\nbf16,64,4096,4096,30,0.9\nbf16,256,4096,4096,30,0.9"))
+	if got := in.Findings(); len(got) != 1 || !strings.Contains(got[0].Message, "by any one peak") {
+		t.Errorf("got %v", got)
+	}
+}

@@ -42,7 +42,7 @@ func readUntyped(g gpu.GPU, file File, progress Progress) (Report, error) {
 		taken, why = narrow, "that is what InferSim's layout holds"
 	default:
 		report := Report{Name: file.Name, NeedsDType: true}
-		report.addCause(0, Error, "the column dtype is missing, and the rows do not tell bf16 from fp8: add it, or say which (--dtype on the command line)")
+		report.addCause(0, Error, "the column dtype is missing, and the rows do not tell bf16 from fp8: add it, or say which")
 		return report, nil
 	}
 	taken.report.Notes = append(taken.report.Notes, fmt.Sprintf("there is no dtype column; taken as %s, since %s", taken.format.base.DType, why))

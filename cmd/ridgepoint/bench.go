@@ -104,6 +104,9 @@ func printFindings(w io.Writer, f format, in *bench.Import) (err error) {
 			fmt.Fprintln(w, finding)
 		}
 		for _, report := range in.Reports {
+			if report.NeedsDType {
+				report.Notes = []string{"--dtype says which"}
+			}
 			for _, note := range report.Notes {
 				fmt.Fprintf(w, "%s: note: %s\n", report.Name, note)
 			}

@@ -65,6 +65,67 @@ func TestAFolderIsCheckedAndRepaired(t *testing.T) {
 	}
 }
 
+func TestAnImportOutlivesABadFileAndANamesake(t *testing.T) {
+	page := browser.Open(t, "view=kernels")
+	page.Type("import-gpu", "h100-sxm")
+	page.Drop(".drop-zone", map[string]string{"gemm.csv": gemmRows(20)})
+	page.Drop(".drop-zone", map[string]string{"gemm.csv": "nonsense"})
+	page.Wants("another file named gemm.csv")
+	screenshot(page, "kernels-namesake")
+	page.Click("Replace it")
+	page.Wants("no header row")
+	page.Click("Files")
+	page.ClickOn(`[aria-label="Remove gemm.csv"]`)
+	page.Reload()
+	page.Wants("follow 20 rows", "The curve is fitted to: NVIDIA's AIConfigurator")
+}
+
+func TestASecondTabAddsToTheFirstOnesImport(t *testing.T) {
+	first := browser.Open(t, "view=kernels")
+	first.Type("import-gpu", "h100-sxm")
+	first.Drop(".drop-zone", map[string]string{"first.csv": gemmRows(20)})
+	first.Wants("follow 20 rows")
+	saved := browser.Eval[string](first, `localStorage.getItem("ridgepoint:kernel-import")`)
+	first.Click("Remove import")
+
+	// The page now knows of no import, as a tab does that was opened before another saved one.
+	first.Do(`localStorage.setItem("ridgepoint:kernel-import", %s)`, saved)
+	first.Type("import-gpu", "h100-sxm")
+	first.Drop(".drop-zone", map[string]string{"second.csv": gemmRows(7)})
+	first.Wants("follow 27 rows")
+	first.Reload()
+	first.Wants("follow 27 rows")
+}
+
+func TestAMissingDTypeIsAskedForAndTheCauseComesFirst(t *testing.T) {
+	untyped := strings.NewReplacer("dtype,", "", "bf16,", "", "latency_us", "latency_us,mfu").Replace(gemmRows(300))
+	header, rows, _ := strings.Cut(untyped, "\n")
+	page := browser.Open(t, "view=kernels")
+	page.Type("import-gpu", "h100-sxm")
+	page.Drop(".drop-zone", map[string]string{"gemm.csv": header + "\n" + strings.ReplaceAll(rows, "\n", ",3.5\n")})
+	page.Wants("In what precision were the weights?")
+	screenshot(page, "kernels-dtype")
+	page.ClickOn(".statuses .notice button")
+	page.Wants("follow 300 rows", "likewise 299 more rows, on lines 3-301", "taken as bf16")
+	if first := page.Text(".findings li:first-child"); !strings.HasPrefix(first, "cause") || page.Count(".findings li") != 3 {
+		t.Errorf("the findings are %s", page.Text(".findings"))
+	}
+	screenshot(page, "kernels-findings")
+	page.Scheme("dark")
+	page.Resize(360, 700)
+	screenshot(page, "kernels-findings-phone")
+}
+
+func TestADispatchCrossesHosts(t *testing.T) {
+	page := browser.Open(t, "view=kernels")
+	page.Type("family", "dispatch")
+	inHost := page.Metric("latency_us")
+	if page.Type("gpus", "32"); page.Metric("latency_us") < 2*inHost {
+		t.Errorf("%g us on four hosts, and %g on one", page.Metric("latency_us"), inHost)
+	}
+	screenshot(page, "kernels-dispatch")
+}
+
 func TestACurveIsWalkedByKeyboard(t *testing.T) {
 	page := browser.Open(t, "view=kernels")
 	page.Do("probe.one('.plot').focus()")

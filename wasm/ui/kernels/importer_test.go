@@ -91,7 +91,7 @@ func TestAMissingDTypeIsAskedForAndKept(t *testing.T) {
 }
 
 func TestSourcesStandBesideTheCurve(t *testing.T) {
-	open(t, "").Wants("The curve is fitted to: NVIDIA's AIConfigurator (vllm 0.24.0).", "The dots are from:")
+	open(t, "").Wants("The curve is fitted to: NVIDIA's AIConfigurator (vLLM 0.24.0).", "The dots are from:")
 	open(t, "&gpu=mi325x&dtype=fp8_block").Wants("fitted to: AMD's AITER on the MI300X.")
 	imported(t, slowRows(t)).Wants("; your rows.", "gemm.csv")
 }

@@ -43,7 +43,7 @@ func measurementsOf(chip gpu.GPU, s selection, in *bench.Import, pace *pacer) []
 		}
 		return matched
 	}
-	list := slices.DeleteFunc(quoted(chip), func(m measurement) bool { return !matches(m.Op) })
+	var list []measurement
 	for n := 0; in != nil && n < len(in.Reports); n++ {
 		report := &in.Reports[n]
 		var found []int
@@ -62,10 +62,11 @@ func measurementsOf(chip gpu.GPU, s selection, in *bench.Import, pace *pacer) []
 		list = appendImported(list, report.Name, rows)
 	}
 	_, plane := s.split(s.call)
-	return mfu.Thin(slices.DeleteFunc(list, func(m measurement) bool {
+	offCurve := func(m measurement) bool {
 		_, across := s.split(m.Call)
-		return across != plane
-	}), mostDrawn)
+		return across != plane || !matches(m.Op)
+	}
+	return append(slices.DeleteFunc(quoted(chip), offCurve), mfu.Thin(slices.DeleteFunc(list, offCurve), mostDrawn)...)
 }
 
 func appendImported(list []measurement, file string, rows []bench.Row) []measurement {

@@ -12,7 +12,7 @@ import (
 // collection names the measurements that a file's source column stands for.
 func collection(source string) string {
 	if engine, ok := strings.CutPrefix(source, "aic/"); ok {
-		return "NVIDIA's AIConfigurator (" + strings.Replace(engine, "-", " ", 1) + ")"
+		return "NVIDIA's AIConfigurator (" + strings.NewReplacer("vllm-", "vLLM ", "sglang-", "SGLang ", "trtllm-", "TensorRT-LLM ").Replace(engine) + ")"
 	}
 	names := map[string]string{
 		"infersim": "Alibaba's InferSim", "aiter": "AMD's AITER", "mori": "AMD's MoRI", "deepep": "DeepSeek's DeepEP", "vidur": "Microsoft's Vidur",
