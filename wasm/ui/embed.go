@@ -76,11 +76,12 @@ func embedDialog(p *Page) g.Node {
 
 // hostingNote says what the snippets need before other people can see them.
 func hostingNote(site string) string {
-	address, err := url.Parse(site)
+	_, address, _ := strings.Cut(site, "://") // url.Parse would add 8 kB to the page.
+	isLocal := func(host string) bool { return strings.HasPrefix(address, host+":") || strings.HasPrefix(address, host+"/") }
 	switch {
-	case err != nil || !hosted(site):
+	case !hosted(site):
 		return "Both expect a copy of the site in a folder named ridgepoint beside your page."
-	case slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, address.Hostname()):
+	case slices.ContainsFunc([]string{"localhost", "127.0.0.1", "[::1]"}, isLocal):
 		return "Only this computer can open " + folder(site) + ". To publish, copy the site's folder (dist/site) beside your page " +
 			"as ridgepoint, and write ridgepoint/ in place of that address."
 	}

@@ -5,6 +5,7 @@ import { wasmFile } from "build:assets";
 import { Address } from "./address.js";
 import { App } from "./app.js";
 import { inputEvent } from "./events.js";
+import { compileInline } from "./inline.js";
 import { showValue } from "./patch.js";
 import { compile, Runtime } from "./runtime.js";
 
@@ -85,19 +86,4 @@ function keepForOffline() {
   } catch {
     // Plain HTTP and blocked storage allow no service worker. The page works without one.
   }
-}
-
-/** Compiles the module that the single file carries, gzipped and in the base 85 of web/site. */
-async function compileInline() {
-  const holder = /** @type {HTMLElement} */ (document.getElementById("module"));
-  const text = holder.textContent.replaceAll("~", "<");
-  const words = new DataView(new ArrayBuffer((text.length / 5) * 4));
-  for (let i = 0; i < text.length; i += 5) {
-    let word = 0;
-    for (let digit = 0; digit < 5; digit++) word = word * 85 + text.charCodeAt(i + digit) - 33;
-    words.setUint32((i / 5) * 4, word);
-  }
-  const packed = new Blob([words.buffer.slice(0, Number(holder.dataset.bytes))]);
-  const stream = packed.stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(stream).arrayBuffer());
 }

@@ -2,11 +2,7 @@ package site
 
 import (
 	"bytes"
-	"compress/gzip"
-	"encoding/ascii85"
 	"encoding/base64"
-	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -43,7 +39,7 @@ func (s *Site) index(version string, files []string, styleFile, scriptFile strin
 
 // SingleFile returns the full page as one file that needs no server.
 func (s *Site) SingleFile() ([]byte, error) {
-	module, err := gzipped(s.Module())
+	module, err := gzipped(withoutRepeats(s.Module()))
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +50,6 @@ func (s *Site) SingleFile() ([]byte, error) {
 	}, g.Group{
 		h.Script(h.Type("application/octet-stream"), h.ID("module"), h.Data("bytes", strconv.Itoa(len(module))), g.Raw(base85(module))),
 	})
-}
-
-// base85 is a twentieth smaller than base64. A tilde stands for "<", which could
-// end the script that holds the text. Padding makes every group whole.
-func base85(data []byte) string {
-	padded := slices.Concat(data, make([]byte, -len(data)&3))
-	text := make([]byte, ascii85.MaxEncodedLen(len(padded)))
-	text = text[:ascii85.Encode(text, padded)]
-	return strings.NewReplacer("<", "~", "z", "!!!!!").Replace(string(text))
 }
 
 func (s *Site) page(head, tail g.Group) ([]byte, error) {
@@ -77,15 +64,4 @@ func (s *Site) page(head, tail g.Group) ([]byte, error) {
 	var page bytes.Buffer
 	err = shell.Execute(&page, map[string]string{"Head": head.String(), "Screen": s.screen, "Tail": tail.String()})
 	return page.Bytes(), err
-}
-
-func gzipped(content []byte) ([]byte, error) {
-	var packed bytes.Buffer
-	writer, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)
-	if err != nil {
-		return nil, err
-	}
-	_, err = writer.Write(content)
-	err = errors.Join(err, writer.Close())
-	return packed.Bytes(), err
 }

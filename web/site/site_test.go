@@ -27,8 +27,11 @@ func TestSizes(t *testing.T) {
 		firstLoad += len(compressed[name+".br"])
 	}
 	t.Logf("first load: %d bytes with brotli; single file: %d bytes", firstLoad, len(single))
-	if firstLoad > firstLoadLimit || len(single) > singleFileLimit {
-		t.Errorf("the limits are %d and %d bytes", firstLoadLimit, singleFileLimit)
+	if firstLoad > firstLoadLimit {
+		t.Errorf("the first load is %d bytes over its limit", firstLoad-firstLoadLimit)
+	}
+	if len(single) > singleFileLimit {
+		t.Errorf("the single file is %d bytes over its limit", len(single)-singleFileLimit)
 	}
 }
 
