@@ -22,7 +22,8 @@ func extremeScenarios(c *Calculator, count int) (list []Scenario) {
 			continue
 		}
 		for _, i := range random.Perm(len(fields)) {
-			f, value := &fields[i], ""
+			f := &fields[i]
+			var value string
 			low := max(f.Min, f.Max/1e7)
 			x := []float64{f.Min, f.Max, low * math.Pow(f.Max/low, random.Float64())}[min(random.IntN(6), 2)]
 			switch {

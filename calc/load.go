@@ -90,7 +90,7 @@ func (u *setup) checkSize() error {
 	if replicas := math.Ceil(users / maxUsersEach); replicas > float64(u.Replicas) && u.role != engine.Prefill {
 		err := fieldErrorf(field, "%.0f users are too many to follow one by one: the limit is %d for each replica; add replicas", users, maxUsersEach)
 		if replicas <= maxReplicas {
-			err.offer("replicas", int(replicas))
+			err = err.offer("replicas", int(replicas))
 		}
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// These rough figures only choose how a replay starts and how long it runs.
+// These rough figures only choose how a replay starts and how long it runs, and say how full a pool is.
 
 // capacity is how many requests can decode at once when they have, on average,
 // generated the share progress of their output.
@@ -68,22 +68,25 @@ func (c *Cluster) decoders(w *traffic.Workload, progress float64) int {
 	return low
 }
 
-// trickledRate is the requests a second of one pool that is full, when they end
-// and start one at a time.
+// trickledRate is the requests a second of a decode pool that is full, when
+// they end and start one at a time.
 func (c *Cluster) trickledRate(w *traffic.Workload) float64 {
 	d := &c.Decode
 	running := float64(c.capacity(w, 0.5) / d.ranks())
 	starts := running * d.AcceptedTokens / float64(w.Output.Mean) // in each step
 	decode := roofline.Step{Decodes: running, ContextTokens: float64(w.MeanInputTokens() + w.Output.Mean/2), SharedTokens: float64(w.SharedTokens)}
+	decode.PeerTokens = running * float64((d.Ranks-1)*(d.DraftTokens+1))
 	mixed, prompts := decode, max(starts, 1)
 	if d.PrefillFirst {
 		mixed.Decodes = 0
 	}
 	mixed.AddChunk(float64(w.SharedTokens), float64(w.MeanNewTokens()))
 	mixed.Prefills, mixed.PrefillTokens = prompts, prompts*mixed.PrefillTokens
-	decodeMs, addedMs := d.StepMs(decode), d.StepMs(mixed)
-	if !d.PrefillFirst {
-		addedMs -= decodeMs
+	decodeMs, addedMs := d.StepMs(decode), 0.0
+	if !c.disaggregated() {
+		if addedMs = d.StepMs(mixed); !d.PrefillFirst {
+			addedMs -= decodeMs
+		}
 	}
 	return 1000 * starts * float64(d.ranks()) / (decodeMs + min(starts, 1)*addedMs)
 }

@@ -16,13 +16,13 @@ import (
 
 type plainRequest struct {
 	traffic.Request
-	index, steps     int
-	from, at         *plainRank
-	readyMs          float64
-	left, hit        int // tokens of the prompt in hand
-	admitted, decode bool
-	preemptions      int
-	tokenMs          []float64 // when each step gave it tokens
+	index, steps int
+	from, at     *plainRank
+	readyMs      float64
+	left, hit    int // tokens of the prompt in hand
+	decode       bool
+	preemptions  int
+	tokenMs      []float64 // when each step gave it tokens
 }
 
 type plainRank struct {
@@ -133,9 +133,9 @@ func (p *plainPool) route(routing Routing, conversation int) *plainRank {
 			}
 		}
 		replica := p.replicas[pick(&p.next, loads, routing != RoundRobin)]
-		loads = nil
-		for _, k := range replica.ranks {
-			loads = append(loads, k.load)
+		loads = make([]int, len(replica.ranks))
+		for i, k := range replica.ranks {
+			loads[i] = k.load
 		}
 		rank = replica.ranks[pick(&replica.nextRank, loads, routing == LeastLoaded || routing == Sticky && !p.RanksInTurn)]
 	}

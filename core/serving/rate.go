@@ -23,9 +23,6 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 		report.setRate(maxRatePerS, w)
 	}
 	report.MaxRatePerS, report.Overloaded = maxRatePerS, w.RatePerS > maxRatePerS
-	if !c.disaggregated() && report.Busy.FrontEnd < report.RequestsPerS/maxRatePerS {
-		report.Busy.Decode = max(report.Busy.Decode, report.RequestsPerS/maxRatePerS)
-	}
 	return report
 }
 

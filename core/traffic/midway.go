@@ -1,7 +1,7 @@
 package traffic
 
-// StartMidway, just after Reset, starts the workload as though it had run for
-// long, so that a replay need not wait for whole conversations to pass. Users
+// StartMidway makes a workload that has just been Reset start as though it had run
+// for long, so that a replay need not wait for whole conversations to pass. Users
 // are in a pause, and a rate sends every turn from the start: conversations that
 // began earlier stand in for the turns that have not yet come back. The history
 // of such a conversation counts as cached for its first request.
