@@ -181,7 +181,7 @@ func (f *finder) inWords(words []string, c context) {
 		words = slices.Delete(slices.Clone(words), at, at+1) // An --entrypoint now meets its arguments.
 	}
 	before := len(f.found)
-	for i := 0; i < len(words); i++ {
+	for i := range words {
 		if v, ok := invoked(words[i:]); ok {
 			if end := slices.Index(v.args, endOfCommand); end >= 0 {
 				v.args = v.args[:end]

@@ -51,7 +51,7 @@ var vocabularies = sync.OnceValue(func() map[program]vocabulary {
 	rows := embeddata.Rows[flag]("flags.csv")
 	for i := range rows {
 		f := &rows[i]
-		for _, name := range strings.Fields(f.Programs) {
+		for name := range strings.FieldsSeq(f.Programs) {
 			v, ok := all[program(name)]
 			if !ok {
 				v = vocabulary{map[string]*flag{}, map[string]*flag{}}
@@ -60,7 +60,7 @@ var vocabularies = sync.OnceValue(func() map[program]vocabulary {
 			if v.bySetting[f.Setting] == nil {
 				v.bySetting[f.Setting] = f
 			}
-			for _, spelling := range strings.Fields(f.Names) {
+			for spelling := range strings.FieldsSeq(f.Names) {
 				v.byName[names.Canonical(spelling)] = f
 			}
 		}
@@ -89,7 +89,7 @@ func (f *flag) theirs(ours string) string {
 	if f.Values == "" || f.isSwitch() {
 		return ours
 	}
-	for _, choice := range strings.Fields(f.Values) {
+	for choice := range strings.FieldsSeq(f.Values) {
 		if words, ok := strings.CutPrefix(choice, ours+"="); ok {
 			word, _, _ := strings.Cut(words, "|")
 			return word
@@ -104,7 +104,7 @@ func (f *flag) ours(theirs string) (word string, known bool) {
 	if f.Values == "" || f.isSwitch() {
 		return theirs, true
 	}
-	for _, choice := range strings.Fields(f.Values) {
+	for choice := range strings.FieldsSeq(f.Values) {
 		word, words, _ := strings.Cut(choice, "=")
 		if slices.Contains(strings.Split(strings.ToLower(words), "|"), strings.ToLower(theirs)) {
 			return strings.TrimPrefix(word, "auto"), true

@@ -41,7 +41,7 @@ func TestCommandsThatUsersHavePublished(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, err := launch.Read(c.Text)
-		for _, field := range strings.Fields("engine model tp dp pp ep weights kv_cache max_model_len max_batch_tokens max_seqs memory_utilization speculation draft_tokens") {
+		for field := range strings.FieldsSeq("engine model tp dp pp ep weights kv_cache max_model_len max_batch_tokens max_seqs memory_utilization speculation draft_tokens") {
 			want := ""
 			if value, ok := c.Want[field]; ok {
 				want = fmt.Sprint(value)

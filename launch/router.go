@@ -114,7 +114,7 @@ func readRouter(v *invocation, files func(string) (node, bool)) (r routing) {
 	lists := [...]string{engine.Aggregated: "replicas", engine.Prefill: "prefill_replicas", engine.Decode: "decode_replicas"}
 	if v.program == trtllmRouter {
 		for role, setting := range lists {
-			for _, address := range strings.Fields(s.values[setting]) {
+			for address := range strings.FieldsSeq(s.values[setting]) {
 				r.list(role, address)
 			}
 		}

@@ -105,9 +105,10 @@ func leadingName(text string) string {
 func cutBalanced(text string, opening, closing byte) (inner, rest string) {
 	depth := 0
 	for i := range len(text) {
-		if text[i] == opening {
+		switch text[i] {
+		case opening:
 			depth++
-		} else if text[i] == closing {
+		case closing:
 			if depth--; depth == 0 {
 				return text[1:i], text[i+1:]
 			}
@@ -157,7 +158,7 @@ func (s *scope) parentheses(inner string) []string {
 
 func (s *scope) product(expression string) []string {
 	product := 1.0
-	for _, factor := range strings.Split(expression, "*") {
+	for factor := range strings.SplitSeq(expression, "*") {
 		factor = strings.Trim(factor, " ${}")
 		if value := s.variables[factor]; len(value) == 1 {
 			factor = value[0]

@@ -163,7 +163,7 @@ const mostUnread = 12
 // isPlainName reports whether text is words in lower case, as a flag is and a secret is not.
 func isPlainName(text string) bool {
 	const longestWord = 16
-	for _, word := range strings.Split(names.Canonical(text), "_") {
+	for word := range strings.SplitSeq(names.Canonical(text), "_") {
 		if len(word) > longestWord || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
 			return false
 		}
@@ -181,7 +181,7 @@ func (s *settings) noteEffect(f *flag, name, value string) {
 		return
 	}
 	name, _, _ = strings.Cut(names.Canonical(name), ".")
-	for _, spelling := range strings.Fields(f.Names) {
+	for spelling := range strings.FieldsSeq(f.Names) {
 		if strings.HasPrefix(names.Canonical(spelling), name) {
 			s.ignoref("%s %s.", spelling, f.Effect)
 			return

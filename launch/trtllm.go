@@ -43,6 +43,11 @@ func (r *replica) trtllm(int) string {
 func (r *replica) trtllmConfig(c *command) {
 	s := &r.Scenario
 	c.turnOn(r.DP > 1, "dp_attention")
+	if steps := r.Engine.BalanceSteps; steps > 0 {
+		c.turnOn(true, "balance")
+		c.set("balance_steps", steps)
+		c.set("batching_steps", 0)
+	}
 	c.turnOn(!r.Engine.Async, "no_overlap")
 	if r.decodes() {
 		c.turnOn(true, "graph_padding")

@@ -25,9 +25,7 @@ func (r *replica) vllm(host int) string {
 	c.set("max_batch_tokens", s.MaxBatchTokens)
 	c.set("max_seqs", min(r.seqs, s.MaxBatchTokens))
 	c.set("memory_utilization", s.MemoryUtilization)
-	const usualGraphRows, mostGraphRows = 512, 1024 // A larger step hides its launches.
-	rows := min(r.busiest*(s.DraftTokens+1), s.MaxBatchTokens, mostGraphRows)
-	c.setIf(r.decodes() && rows > usualGraphRows && r.Engine.Since(0, 11, 1), "graph_seqs", rows)
+	r.vllmGraphs(c)
 	reused := s.CachedTokens > 0 || s.Turns > 1 || s.OffloadGiB > 0
 	c.turnOn(reused && r.Worker.Recurrent() && r.Engine.ReusesPrefixes(&r.Worker), "prefix_caching")
 	if s.OffloadGiB > 0 && r.Worker.Role == engine.Aggregated {
@@ -53,6 +51,18 @@ func (r *replica) vllm(host int) string {
 		r.vllmBatch(c)
 	}
 	return c.String()
+}
+
+// vllmGraphs captures more than vLLM usually does only where the load may need them, since they take memory.
+func (r *replica) vllmGraphs(c *command) {
+	const usualRows, mostRows = 512, 1024 // A larger step hides its launches.
+	s, running := &r.Scenario, r.busiest
+	if rate := r.all.Rate; rate > 0 {
+		const slowTokenS = 0.1
+		running = int(min(float64(running), rate*float64(s.OutputTokens)*slowTokenS/float64(s.Replicas*r.DP)))
+	}
+	rows := min(running*(s.DraftTokens+1), s.MaxBatchTokens, mostRows)
+	c.setIf(r.decodes() && rows > usualRows && r.Engine.Since(0, 11, 1), "graph_seqs", rows)
 }
 
 func (r *replica) vllmExperts(c *command) {

@@ -89,6 +89,7 @@ func TestCommandsFollowTheScenario(t *testing.T) {
 
 		`{"engine": "sglang", "concurrency": 100}`:        {"--max-running-requests 256 --cuda-graph-max-bs 256 "},
 		`{"engine": "sglang", "max_batch_tokens": 32768}`: {"--max-prefill-tokens 32768 "},
+		`{"rate": 1, "input_tokens": 100}`:                {"--gpu-memory-utilization 0.92 \n"},
 		`{"batch": 5000, "input_tokens": 100}`:            {"--max-cudagraph-capture-size 1024 "},
 
 		`{` + rack + `}`:                     {"--nnodes 2 --node-rank 0 --master-addr HOST_1 \n", "--node-rank 1 --master-addr HOST_1 --headless"},
@@ -102,6 +103,7 @@ func TestCommandsFollowTheScenario(t *testing.T) {
 			"SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK=200 ", "--tp-size 16 --dp-size 16 --enable-dp-attention ",
 			"--chunked-prefill-size 16000 --max-running-requests 3200 --cuda-graph-max-bs 200 ",
 		},
+		`{"engine": "trtllm", ` + wide + `}`:                           {"enable_attention_dp: true\nattention_dp_config:\n  enable_balance: true\n  timeout_iters: 60\n", "--tp_size 16 --ep_size 16 "},
 		`{"model": "deepseek-r1", "gpu": "gb200", "dp": 48, "ep": 48}`: {`--enable-eplb --eplb-config '{"num_redundant_experts":32}'`},
 
 		`{"replicas": 2, "routing": "round_robin"}`: {

@@ -20,7 +20,7 @@ Prints the commands that start a deployment as it is predicted, and that benchma
 
 func runCommands(c console, args []string) error {
 	f := newFlags("commands", commandsUsage)
-	format := f.format()
+	format, traced := f.format(), f.trace()
 	f.scenario()
 	if err := f.parseFlagsOnly(c, args); err != nil {
 		return err
@@ -28,7 +28,11 @@ func runCommands(c console, args []string) error {
 	if *format == csvFormat {
 		return usageErrorf("commands are no table; use --format table or json")
 	}
-	s, err := c.newLoader("").scenario(f.given)
+	load, err := traced.loader(c, "")
+	if err != nil {
+		return failure(c.out, *format, err)
+	}
+	s, err := load.scenario(f.given)
 	if err != nil {
 		return failure(c.out, *format, err)
 	}
