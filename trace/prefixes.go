@@ -17,7 +17,7 @@ func appendHashes(hashes []uint32, list string) []uint32 {
 	const basis, prime = 2166136261, 16777619 // of FNV-1a
 	hash, inID := uint32(basis), false
 	for i := range len(list) + 1 {
-		if i < len(list) && list[i] >= '0' && list[i] != '[' && list[i] != ']' && list[i] != ';' {
+		if i < len(list) && list[i] > ',' && list[i] != '[' && list[i] != ']' && list[i] != ';' {
 			hash, inID = (hash^uint32(list[i]))*prime, true
 		} else if inID {
 			hashes, hash, inID = append(hashes, hash), basis, false

@@ -305,7 +305,7 @@ func (r *reader) time(cell string) (t float64, err error) {
 // check says why what has been read is no trace, or is nil.
 func (r *reader) check() error {
 	switch lack := r.layout.lack(); {
-	case lack != "" && (r.firstBad == nil || r.layout != layout{}):
+	case lack != "" && r.layout != layout{}:
 		return fmt.Errorf("the trace has no column for %s", lack)
 	case float64(r.bad) > maxBadShare*float64(r.rows) && r.bad > 1:
 		return fmt.Errorf("%w (%d of %d rows cannot be read)", r.firstBad, r.bad, r.rows)

@@ -49,7 +49,7 @@ func TestForms(t *testing.T) {
 		{
 			`{"timestamp": 0, "input_length": 1100, "output_length": 10, "hash_ids": [0, 1, 2]}
 			{"timestamp": 900, "input_length": 1600, "output_length": 5, "hash_ids": [0, 1, 4, 5]}
-			{"timestamp": 300, "input_length": 500, "output_length": 7, "hash_ids": [3]}`,
+			{"timestamp": 300, "input_length": 500, "output_length": 7, "hash_ids": [3.0]}`,
 			"Mooncake", "0:1100+10#1 300:500+7#2 900:1600+5/1024#1", "",
 		},
 		{

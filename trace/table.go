@@ -25,7 +25,7 @@ func (r *reader) readTable(text io.Reader) error {
 		r.layout.take(name)
 	}
 	if r.layout.lack() != "" {
-		return nil // check says so.
+		return nil // check says so: the header has at least one known name.
 	}
 	var places [columnCount]int
 	for c, name := range r.layout {

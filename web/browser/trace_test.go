@@ -59,7 +59,7 @@ func TestBackAndEditsLeaveATraceAndReturnToIt(t *testing.T) {
 	page.Click("Replay log.txt")
 	page.Wants("Over the trace")
 
-	page.Drop(".figures", map[string]string{"other.csv": "time_s,input_tokens\n1,2\n"})
+	page.Drop("[data-drop=trace-drop]", map[string]string{"other.csv": "time_s,input_tokens\n1,2\n"})
 	page.Wants("Could not use other.csv: the trace has no column for the answer's tokens", "Over the trace")
 }
 

@@ -34,7 +34,7 @@ func (*View) Info() ui.Info {
 
 // Handle implements [ui.Handler].
 func (v *View) Handle(p *ui.Page, e ui.Event) {
-	if !v.paste.Handle(p, e) {
+	if form.IsCheckpoint(e.Files) || !v.paste.Handle(p, e) {
 		v.form.Handle(p, e)
 	}
 }
@@ -46,7 +46,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	figures := headline(x)
 	whatIfs := p.Later("what-ifs", func() g.Node { return g.Group{lowRank(p), setUp(x)} })
 	if errors.Is(err, ui.ErrReplaying) {
-		return widget.Workbench(inputs, widget.Figures(figures...))
+		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...))
 	}
 	if err != nil {
 		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,

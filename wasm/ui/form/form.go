@@ -98,6 +98,9 @@ func (f *Form) Field(p *ui.Page, name string, problem error) g.Node {
 
 // Handle acts on an event if it is the form's, and reports whether it was.
 func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
+	if IsCheckpoint(e.Files) {
+		e.Action = actionDrop
+	}
 	switch e.Action {
 	case actionSlide:
 		slide(p, e)

@@ -146,6 +146,19 @@ func (d *modelEditor) read(p *ui.Page, dropped []ui.File) {
 	})
 }
 
+// IsCheckpoint reports whether dropped files are a checkpoint's and nothing else:
+// its two descriptions, or its folder. A form takes those from any drop zone.
+func IsCheckpoint(dropped []ui.File) bool {
+	described, loose, weights := false, false, false
+	for _, f := range dropped {
+		name := path.Base(f.Path)
+		own := name == model.ConfigFile || name == model.QuantisationFile || name == "params.json"
+		described, loose = described || own, loose || !own
+		weights = weights || strings.Contains(name, ".safetensors") || strings.HasPrefix(name, "tokenizer")
+	}
+	return described && (weights || !loose)
+}
+
 // checkpointFiles picks the config, and then the quantisation file if one lies
 // beside it. The config is the only other file, or the one so named that is least deep.
 func checkpointFiles(dropped []ui.File) (files []ui.File) {
