@@ -203,7 +203,9 @@ func (c *Curves) Reuse(earlier *Curves) {
 	if earlier == nil || earlier.calculator != c.calculator {
 		return
 	}
-	c.known = map[calc.Scenario]*calc.Result{}
+	if c.known == nil {
+		c.known = map[calc.Scenario]*calc.Result{}
+	}
 	for _, line := range earlier.Lines {
 		for i := range line.Points {
 			c.known[line.Points[i].Scenario] = line.Points[i].Result

@@ -145,8 +145,12 @@ func respaced(s plan.Sweep, spacing, earlier string) string {
 	if values[len(values)-1] < to {
 		values = append(values, to)
 	}
+	return listOf(thinned(values, listed))
+}
+
+func listOf(values []float64) string {
 	var texts []string
-	for _, x := range thinned(values, listed) {
+	for _, x := range values {
 		texts = append(texts, format.Exact(x))
 	}
 	return strings.Join(texts, ",")

@@ -58,11 +58,8 @@ func (v *View) Render(p *ui.Page) g.Node {
 	if v.finished = nil; err != nil {
 		return widget.Workbench(inputs, form.Examples(p, examples), form.Failure(p, "No sweep", err))
 	}
-	job := ui.Work(p, "curves", keyOf(withLive), func(curves **plan.Curves, yield func(float64) bool) {
-		if *curves, _ = withLive.Start(p.Calculator()); *curves != nil {
-			(*curves).Reuse(v.latest)
-			(*curves).Steps()(yield)
-		}
+	job := ui.Work(p, "curves", keyOf(withLive), func(shown **plan.Curves, yield func(float64) bool) {
+		run(p.Calculator(), withLive, v.latest, shown, yield)
 	})
 	curves := *cmp.Or(job.Value, empty)
 	if curves.X, curves.Y = empty.X, empty.Y; job.Done {
@@ -72,6 +69,28 @@ func (v *View) Render(p *ui.Page) g.Node {
 		widget.Box("card sweep-plot", plotControls(p, s, &curves), p.Later("plot", func() g.Node { return plot(p, &curves, job.Progress, job.Done) })),
 		p.Later("edges", func() g.Node { return edges(&curves) }),
 		p.Later("table", func() g.Node { return table(&curves, job.Done) }))
+}
+
+// run does a sweep that has been checked, and points shown at the curves to draw.
+// A long one starts with a few of its values, so that the whole shape is there early.
+func run(c *calc.Calculator, s plan.Sweep, earlier *plan.Curves, shown **plan.Curves, yield func(float64) bool) {
+	const outlined = 12
+	whole, _ := s.Start(c)
+	whole.Reuse(earlier)
+	if *shown = whole; len(whole.Values) > 3*outlined {
+		s.Values = listOf(thinned(whole.Values, outlined))
+		outline, _ := s.Start(c) // It is a part of the whole.
+		outline.Reuse(earlier)
+		*shown = outline
+		for range outline.Steps() {
+			if !yield(0) {
+				return
+			}
+		}
+		whole.Reuse(outline)
+	}
+	whole.Steps()(yield)
+	*shown = whole
 }
 
 // read returns the sweep that the state describes, as far as it can be read.
