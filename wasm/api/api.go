@@ -65,7 +65,7 @@ func failed(err error) string {
 }
 
 func (a *API) run(method string, argument []byte, log *Log) (any, error) {
-	requests, notes, err := log.read()
+	requests, err := log.read()
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +75,7 @@ func (a *API) run(method string, argument []byte, log *Log) (any, error) {
 		if err := scenario.UnmarshalJSON(argument); err != nil {
 			return nil, err
 		}
-		result, err := a.calculator.Predict(scenario)
-		result.Notes = append(notes, result.Notes...)
-		return result, err
+		return a.calculator.Predict(scenario)
 	case "sweep":
 		sweep := plan.Sweep{Scenario: scenario}
 		if err := sweep.UnmarshalJSON(argument); err != nil {
@@ -85,9 +83,7 @@ func (a *API) run(method string, argument []byte, log *Log) (any, error) {
 		}
 		return sweep.Run(&a.calculator)
 	case "plan":
-		found, err := a.plan(plan.Goal{Scenario: scenario}, argument)
-		found.Notes = append(notes, found.Notes...)
-		return found, err
+		return a.plan(plan.Goal{Scenario: scenario}, argument)
 	case "commands":
 		if err := scenario.UnmarshalJSON(argument); err != nil {
 			return nil, err

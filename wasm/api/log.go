@@ -19,19 +19,19 @@ type Log struct {
 }
 
 // read returns nothing for a nil log.
-func (l *Log) read() (*traffic.Trace, []string, error) {
+func (l *Log) read() (*traffic.Trace, error) {
 	if l == nil {
-		return nil, nil, nil
+		return nil, nil
 	}
 	unit, err := trace.ParseUnit(l.Unit)
 	if err != nil {
-		return nil, nil, &calc.FieldError{Field: "trace_unit", Message: err.Error()}
+		return nil, &calc.FieldError{Field: "trace_unit", Message: err.Error()}
 	}
 	log, err := trace.Read("trace", bytes.NewReader(l.Data), trace.Options{Unit: unit, MaxRequests: maxLogRequests, SizeBytes: int64(len(l.Data))})
 	if _, ambiguous := errors.AsType[*trace.UnitError](err); ambiguous {
-		return nil, nil, &calc.FieldError{Field: "trace_unit", Message: err.Error() + "; give s, ms, us or ns"}
+		return nil, &calc.FieldError{Field: "trace_unit", Message: err.Error() + "; give s, ms, us or ns"}
 	} else if err != nil {
-		return nil, nil, &calc.FieldError{Field: "trace", Message: err.Error()}
+		return nil, &calc.FieldError{Field: "trace", Message: err.Error()}
 	}
-	return log.Trace, log.Notes, nil
+	return log.Trace, nil
 }

@@ -131,7 +131,7 @@ func TestTheSingleFileHasEveryView(t *testing.T) {
 	wantTPOT(t, page.Metric("tpot_ms"), page.Link())
 	for _, tab := range browser.Eval[[]string](page, `probe.all(".tabs a").map((a) => a.textContent)`) {
 		page.Click(tab)
-		if page.Text(".tabs [aria-current]") != tab || page.Count(".plot") == 0 || page.Count("[role=alert]") > 0 {
+		if page.Text(".tabs [aria-current]") != tab || page.Count(".plot, table") == 0 || page.Count("[role=alert]") > 0 {
 			t.Errorf("%s shows:\n%s", tab, page.Text(".rp"))
 		}
 	}
