@@ -70,6 +70,9 @@ func (f *finding) takeSettings(id engine.ID, settings map[string]string) engine.
 			settings["no_"+name] = "true"
 		}
 	}
+	if dtype, printed := strings.CutPrefix(settings["dtype"], "torch."); printed {
+		settings["dtype"] = dtype
+	}
 	if config := settings["speculative_config"]; config != "" {
 		settings["speculative_config"] = strings.Replace(config, "num_spec_tokens", "num_speculative_tokens", 1)
 	}

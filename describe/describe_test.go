@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -167,6 +168,10 @@ func TestDescribe(t *testing.T) {
 			files{"a": vllmScrape(4, ""), "b": vllmScrape(1, "")}, Options{}, qwen + recent + "concurrency=12", []string{"Give the seconds between them"},
 		},
 		"and with their interval": {files{"a": vllmScrape(4, ""), "b": vllmScrape(1, "")}, Options{IntervalS: 60}, qwen + recent + "rate=10", nil},
+		"a scrape of one replica, perhaps": {
+			files{"m": vllmScrape(1, ""), "run.sh": "vllm serve Qwen/Qwen3-32B -dp 2"}, Options{}, qwen + "replicas=2&input_tokens=500&output_tokens=100&concurrency=12",
+			[]string{"one of its 2 replicas"},
+		},
 		"a restart": {
 			files{"a": vllmScrape(4, " 1790000000000"), "b": vllmScrape(1, " 1790000120000")}, Options{},
 			qwen + "input_tokens=500&output_tokens=100&concurrency=12", []string{"not of one running server"},
@@ -189,7 +194,7 @@ func TestDescribe(t *testing.T) {
 			[]string{"In r.json (benchmark): Its lengths and load give way"},
 		},
 		"a CSV file of runs": {
-			files{"runs.csv": "gpu,concurrency,input_tokens,output_tokens,tpot_ms\nl40s,1,10,10,5\nl40s,4,10,20,6\n"}, Options{},
+			files{"runs.csv": "date,gpu,concurrency,input_tokens,output_tokens,tpot_ms\n2026-01-01,l40s,1,10,10,5\n2026-01-02,l40s,4,10,20,6\n"}, Options{},
 			"gpu=l40s&concurrency=4&input_tokens=10&output_tokens=20", []string{"Of its 2 runs, the last"},
 		},
 		"its own output": {files{"s.json": `{"scenario": {"tp": 2}, "notes": []}`}, Options{}, "tp=2", nil},
@@ -206,6 +211,9 @@ func TestDescribe(t *testing.T) {
 					t.Errorf("no %q in\n%s", want, notes)
 				}
 			}
+			if strings.Contains(notes, "--dtype") {
+				t.Errorf("a default is reported as ignored:\n%s", notes)
+			}
 			if strings.Contains(notes+d.Scenario.Fragment(), "SECRET") || len(d.Taken) != len(d.Scenario.Changes()) {
 				t.Errorf("a secret has leaked, or a field has no source:\n%s", notes)
 			}
@@ -221,7 +229,7 @@ func TestAFileAsWindowsSavesItGivesTheSame(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(crlf)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	for _, saved := range []string{crlf, string(wide)} {
+	for _, saved := range []string{crlf, string(wide), strings.ReplaceAll(text, "\n", "\r")} {
 		if got, err := (files{"f": saved}).describe(Options{}); err != nil || !slices.Equal(got.Notes(), want.Notes()) {
 			t.Errorf("%v: %q", err, got.Notes())
 		}
@@ -301,10 +309,18 @@ func FuzzDescribe(f *testing.F) {
 }
 
 func BenchmarkLongLog(b *testing.B) {
-	line := "(APIServer pid=1) INFO 03-02 11:05:00 [loggers.py:257] Engine 000: Avg prompt throughput: 912.4 tokens/s, Running: 12 reqs, Waiting: 0 reqs\n"
-	data := []byte(testdata(b, "vllm.log") + strings.Repeat(line, 100_000))
+	lines := "(APIServer pid=1) INFO 03-02 11:05:00 [loggers.py:257] Engine 000: Avg prompt throughput: 912.4 tokens/s, Running: 12 reqs, Waiting: 0 reqs\n" +
+		"Loading safetensors checkpoint shards:  12% Completed | 2/17 [00:01<00:09,  1.61it/s]\n"
+	data, longest := []byte(testdata(b, "vllm.log")+strings.Repeat(lines, 50_000)), time.Duration(0)
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {
-		Reader{}.Read("server.log", data)
+		last := time.Now()
+		pause := func(float64) bool {
+			longest, last = max(longest, time.Since(last)), time.Now()
+			return true
+		}
+		Reader{Pause: pause}.Read("server.log", data)
+		pause(1)
 	}
+	b.ReportMetric(longest.Seconds()*1000, "longest-ms")
 }

@@ -21,7 +21,7 @@ type Description struct {
 	Ignored  []Remark // settings that affect speed and are not modelled
 	Missing  []Gap
 
-	hinted map[Fact]bool // those that give way without a remark
+	hinted map[string]bool // the fields that give way without a remark
 }
 
 // A Fact is a field of the scenario and the source that gave it.

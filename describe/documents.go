@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
@@ -17,10 +18,28 @@ import (
 	"github.com/ridgepoint/ridgepoint/trace"
 )
 
-// readTrace reports whether the source is a log of requests, usable or not.
+// IsTrace reports whether a source is a log of requests, usable or not.
+func IsTrace(name string, data []byte) bool {
+	const headBytes, headerBytes = 64 << 10, 2 << 10
+	header := strings.ToLower(strings.ReplaceAll(string(data[:min(len(data), headerBytes)]), "\x00", ""))
+	words := strings.FieldsFunc(header, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(wanted, func(word string) bool { return slices.Contains(words, word) })
+	}
+	// A table of runs has lengths too, and a log of requests may have latencies.
+	if hasFigures := has("ttft", "tpot", "e2e", "tps"); isTable(name) && (!hasFigures || has("concurrency", "rate", "batch", "load")) {
+		return !hasFigures
+	}
+	return trace.Recognise(name, data[:min(len(data), headBytes)])
+}
+
+func isTable(name string) bool {
+	return slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(path.Ext(name)))
+}
+
+// readTrace reports whether the source is a trace.
 func (s *Source) readTrace(data []byte, unit trace.Unit, pause func(float64) bool) bool {
-	const headBytes = 64 << 10
-	if !trace.Recognise(s.name, data[:min(len(data), headBytes)]) {
+	if !IsTrace(s.name, data) {
 		return false
 	}
 	read, err := trace.Read(s.name, bytes.NewReader(data), trace.Options{Unit: unit, SizeBytes: int64(len(data)), Progress: pause})
@@ -41,8 +60,7 @@ func (s *Source) readDocument(data []byte, pause func(float64) bool) bool {
 	if len(data) <= longestObject && s.readObject(data) {
 		return true
 	}
-	isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(path.Ext(s.name)))
-	if head := bytes.TrimLeft(data, "\ufeff\xff\xfe\x00 \t\r\n"); !isTable && !bytes.HasPrefix(head, []byte("{")) && !bytes.HasPrefix(head, []byte("[")) {
+	if head := bytes.TrimLeft(data, "\ufeff\xff\xfe\x00 \t\r\n"); !isTable(s.name) && !bytes.HasPrefix(head, []byte("{")) && !bytes.HasPrefix(head, []byte("[")) {
 		return false
 	}
 	return s.readResults(data, pause)

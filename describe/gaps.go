@@ -30,7 +30,11 @@ func (d *Description) findGaps(c *calc.Calculator) {
 	lack(s.TP == 0 && !d.WholeServer, "tp", "Nothing says how many GPUs serve the model. Add the launch command or start-up log.")
 	lack(s.Speculation == "" && s.AcceptedTokens > 0, "speculation", "The server speculates, but nothing says by which method.")
 	lack(s.InputTokens == 0 || s.OutputTokens == 0, "input_tokens", "Nothing gives the lengths of prompts and answers. Add a scrape of /metrics, a trace or a benchmark result.")
-	lack(s.Concurrency+s.Batch == 0 && s.Rate == 0, "rate", "Nothing gives the load. Add two scrapes of /metrics, a trace or a benchmark result.")
+	remedy := "Add two scrapes of /metrics, a trace or a benchmark result."
+	if d.NeedsInterval {
+		remedy = "Give the time between the scrapes."
+	}
+	lack(s.Concurrency+s.Batch == 0 && s.Rate == 0, "rate", "Nothing gives the load. "+remedy)
 }
 
 // standIn finds the preset that a local path is named after.

@@ -71,7 +71,7 @@ func Describe(c *calc.Calculator, sources []*Source, options Options) (*Descript
 	for _, source := range sources {
 		findings = append(findings, source.findings...)
 	}
-	d := &Description{hinted: map[Fact]bool{}}
+	d := &Description{hinted: map[string]bool{}}
 	for _, source := range sources {
 		if !source.recognised(findings) {
 			d.Remarks = append(d.Remarks, Remark{source.name, "Nothing was recognised" + source.reason() + "."})
@@ -88,6 +88,10 @@ func Describe(c *calc.Calculator, sources []*Source, options Options) (*Descript
 		}
 	}
 	d.keepBlockScales(c)
+	if i := slices.IndexFunc(findings, func(f finding) bool { return f.kind == metrics }); i >= 0 && d.Scenario.Replicas > 1 {
+		d.Remarks = append(d.Remarks, Remark{findings[i].source, fmt.Sprintf(
+			"The load is taken as the whole deployment's. If this is one of its %d replicas, multiply the load by that.", d.Scenario.Replicas)})
+	}
 	d.findGaps(c)
 	d.predict(c)
 	return d, nil
@@ -134,18 +138,18 @@ func (d *Description) take(f *finding) error {
 // adopt records who gave a field, and whom that overrules.
 func (d *Description) adopt(next calc.Scenario, field string, f *finding) {
 	fact := Fact{calc.Change{Field: field, Value: next.Get(field)}, f.source}
-	if fact.Value != "" && fact.Value == d.Scenario.Get(field) {
+	if fact.Value != "" && fact.Value == d.Scenario.Get(field) && !d.hinted[field] {
 		return
 	}
 	d.Taken = slices.DeleteFunc(d.Taken, func(old Fact) bool {
-		replaced := next.Get(old.Field) != old.Value
-		if replaced && old.Source != f.source && f.kind != config && f.kind != given && !d.hinted[old] {
+		replaced := old.Field == field || next.Get(old.Field) != old.Value
+		if replaced && old.Source != f.source && f.kind != config && f.kind != given && !d.hinted[old.Field] {
 			d.Remarks = append(d.Remarks, Remark{old.Source, fmt.Sprintf("Its %s of %s gives way to %s.", old.Field, brief(old.Value), f.source)})
 		}
 		return replaced
 	})
 	if d.Scenario = next; fact.Value != "" {
-		d.Taken, d.hinted[fact] = append(d.Taken, fact), f.kind == hint
+		d.Taken, d.hinted[field] = append(d.Taken, fact), f.kind == hint
 	}
 }
 

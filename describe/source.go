@@ -26,6 +26,8 @@ const (
 	maxLineBytes = 64 << 10
 	// maxScriptBytes of a source's lines that are neither log nor metrics are searched for commands.
 	maxScriptBytes = 256 << 10
+	// Once a log has begun, the other lines are mostly its progress bars, and fewer are kept.
+	maxLoggedScriptBytes = 32 << 10
 )
 
 // A Source is one file or pasted text that has been read. It may hold several
@@ -82,8 +84,11 @@ func (s *Source) readLines(file io.Reader) {
 		if err != nil {
 			break
 		}
-		if line := string(text); !continued && !scrapes.read(line) && !logs.read(line) && script.Len() < maxScriptBytes {
-			script.WriteString(line + "\n")
+		for line := range strings.SplitSeq(string(text), "\r") { // A progress bar ends with a bare return.
+			hasRoom := script.Len() < maxLoggedScriptBytes || (logs.engine == "" && script.Len() < maxScriptBytes)
+			if !continued && !scrapes.read(line) && !logs.read(line) && hasRoom {
+				script.WriteString(line + "\n")
+			}
 		}
 		continued = isCut
 	}

@@ -19,6 +19,8 @@ func TestCall(t *testing.T) {
 		{"plan", `{"gpu": "h100-sxm", "max_tpot_ms": 20}`, `"offers":[{"scenario":`},
 		{"plan", `{"max_tpot_ms": "soon"}`, `"field":"max_tpot_ms"`},
 		{"commands", `{"tp": 2}`, `--tensor-parallel-size 2`},
+		{"describe", `{"sources": ["vllm serve qwen3-8b -tp 2", {"name": "smi", "text": "NVIDIA L40S"}], "scenario": {"rate": 2}}`, `"gpu":"l40s","tp":2,"rate":2,`},
+		{"describe", `{"sources": [7]}`, `found no launch command`},
 		{"models", `{}`, `{"id":"llama-3.1-8b",`},
 		{"gpus", `{}`, `{"id":"h100-sxm",`},
 		{"rent", `{}`, `no method is named`},

@@ -25,8 +25,8 @@ const (
 
 // runs are the reader's result files, and what the reader has said of them.
 type runs struct {
-	files []resultFile
-	answers
+	files   []resultFile
+	answers answers
 	open    string // the file whose own settings show
 	unread  []unreadFile
 	edition int // counts changes to files and answers

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/describe"
-	"github.com/ridgepoint/ridgepoint/trace"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 )
 
@@ -21,7 +20,6 @@ const (
 	actionInterval = "paste-interval"
 	actionFiles    = "paste-files"
 	actionRemove   = "paste-remove" // the file that Arg names
-	actionUnit     = "paste-unit"   // of the traces that do not settle theirs
 	actionUndo     = "paste-undo"
 )
 
@@ -41,7 +39,6 @@ type Box struct {
 type item struct {
 	name   string
 	data   []byte
-	unit   trace.Unit
 	source *describe.Source
 }
 
@@ -52,25 +49,18 @@ func (b *Box) Handle(p *ui.Page, e ui.Event) bool {
 		if b.text = e.Value; strings.TrimSpace(b.text) == "" {
 			b.remove(textName)
 		} else {
-			b.add(textName, []byte(b.text))
+			b.add(p, textName, []byte(b.text))
 		}
 	case actionInterval:
 		b.interval = e.Value
 	case actionRemove:
 		b.remove(e.Arg)
-	case actionUnit:
-		for _, it := range b.items {
-			if it.data != nil {
-				it.unit, _ = trace.ParseUnit(e.Arg) // Our own buttons name it.
-				it.source = nil
-			}
-		}
 	case actionUndo:
 		b.text, b.interval, b.items = "", "", nil
 	case actionFiles:
 		p.Read(e.Files, describe.MaxBytes, func(contents [][]byte, err error) {
 			for i, data := range contents {
-				b.add(e.Files[i].Path, data)
+				b.add(p, e.Files[i].Path, data)
 			}
 			if b.failure, b.edition = err, b.edition+1; err == nil {
 				b.refresh(p)
@@ -84,7 +74,13 @@ func (b *Box) Handle(p *ui.Page, e ui.Event) bool {
 	return true
 }
 
-func (b *Box) add(name string, data []byte) {
+// add hands a trace to the page, which replays it and has a place of its own for it.
+func (b *Box) add(p *ui.Page, name string, data []byte) {
+	if describe.IsTrace(name, data) {
+		b.remove(name)
+		p.OpenTrace(name, data)
+		return
+	}
 	// Two scrapes may well have one name, so only the text replaces itself.
 	for name != textName && slices.ContainsFunc(b.items, func(i *item) bool { return i.name == name }) {
 		name += " (another)"
@@ -106,16 +102,14 @@ func (b *Box) refresh(p *ui.Page) {
 		var sources []*describe.Source
 		for i, it := range items {
 			if it.source == nil {
-				source := describe.Reader{TraceUnit: it.unit, Pause: func(done float64) bool {
+				source := describe.Reader{Pause: func(done float64) bool {
 					going = yield((float64(i) + done) / float64(len(items)))
 					return going
 				}}.Read(it.name, it.data)
 				if !going {
 					return
 				}
-				if it.source = source; source.Ambiguity() == nil {
-					it.data = nil
-				}
+				it.source, it.data = source, nil
 			}
 			sources = append(sources, it.source)
 		}
@@ -147,7 +141,8 @@ func (b *Box) intervalS() (float64, error) {
 // apply sets only the fields whose description has changed, so that what the
 // reader has edited since stays. A field that is no longer described goes back.
 func (b *Box) apply(p *ui.Page) {
-	wanted := b.wanted()
+	s, _ := p.Scenario()
+	wanted := b.wanted(s.Trace != nil)
 	if b.before == nil {
 		b.before = map[string]string{}
 	}
@@ -175,7 +170,7 @@ func (b *Box) apply(p *ui.Page) {
 }
 
 // wanted is the described fields, and as empty those that would otherwise stay from another deployment or traffic.
-func (b *Box) wanted() map[string]string {
+func (b *Box) wanted(hasTrace bool) map[string]string {
 	wanted, d := map[string]string{}, b.description
 	if d == nil {
 		return wanted
@@ -183,6 +178,9 @@ func (b *Box) wanted() map[string]string {
 	s := &d.Scenario
 	hasLoad := s.Concurrency+s.Batch > 0 || s.Rate > 0
 	for _, field := range calc.Fields() {
+		if hasTrace && (field.Section == calc.WorkloadSection || field.Section == calc.LoadSection) {
+			continue
+		}
 		replaced := false
 		switch field.Section {
 		case calc.HardwareSection, calc.DisaggregationSection, calc.EngineSection, calc.SpeculationSection:

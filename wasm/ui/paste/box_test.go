@@ -60,10 +60,14 @@ func TestWhatIsNotUnderstoodChangesNothing(t *testing.T) {
 	s.Type("pasted", "<b>hello")
 	s.Wants("Found no launch command")
 	s.Drop("paste-files", map[string]string{"t.csv": "timestamp,input_length,output_length\n0,500,50\n2000,500,50\n4000,500,50\n"})
-	if s.Wants("could be seconds"); s.Link() != before {
+	if s.Wants("seconds or milliseconds?"); s.Link() != before {
 		t.Errorf("the link is %s", s.Link())
 	}
 	if s.Click("Milliseconds"); !strings.Contains(s.Link(), "rate=0.5") {
 		t.Errorf("the link is %s", s.Link())
+	}
+	s.Type("pasted", command+"\n"+scrape(100))
+	if link := s.Link(); !strings.Contains(link, "input_tokens=500") || !strings.Contains(link, "Qwen3-32B") {
+		t.Errorf("a trace outranks a scrape, but the link is %s", link)
 	}
 }

@@ -26,7 +26,7 @@ func (b *Box) Render(p *ui.Page) g.Node {
 	var report g.Node
 	switch done, reading := p.Progress(job); {
 	case b.description != nil:
-		hint = format.Plural(len(b.description.Taken), "field") + " taken"
+		hint = ""
 		report = g.Group{g.If(reading && b.hasUnreadFile(), widget.Progress("Reading", done)), b.report(p)}
 	case reading && b.hasUnreadFile():
 		report = widget.Progress("Reading", done)
@@ -35,12 +35,6 @@ func (b *Box) Render(p *ui.Page) g.Node {
 	if b.failure != nil {
 		tone := map[bool]widget.Tone{true: widget.Warning, false: widget.Failure}[errors.Is(b.failure, describe.ErrNothing)]
 		failure = widget.Notice(tone, ui.Sentence(b.failure.Error()))
-	}
-	for _, it := range b.items {
-		if it.source != nil && it.source.Ambiguity() != nil {
-			failure = widget.Notice(widget.Warning, it.name+": "+it.source.Ambiguity().Error()+".",
-				widget.Button("Seconds", widget.Do(actionUnit, "s")), widget.Button("Milliseconds", widget.Do(actionUnit, "ms")))
-		}
 	}
 	return widget.Disclosure("Paste or drop what you have", hint, len(b.items) > 0 || b.failure != nil,
 		p.Memo("paste-inputs", b.edition, func() g.Node { return b.inputs(p) }), failure, report)
@@ -67,10 +61,9 @@ func (b *Box) inputs(p *ui.Page) g.Node {
 		Name: "scrape-interval", Label: "Time between the scrapes", Unit: "s", Value: b.interval, Placeholder: "for the rate",
 		Action: widget.Do(actionInterval, ""), Problem: form.ProblemOf(p, "interval_s", problem),
 	}
-	return widget.Box("paste", text.TextArea(), widget.Box("stack",
-		widget.DropZone(actionFiles, "Drop files, in any mix", "", false),
-		g.If(len(files) > 0, h.Ul(h.Class("files"), files)),
-		g.If(b.interval != "" || (b.description != nil && b.description.NeedsInterval), interval.Number())))
+	return widget.Box("paste", text.TextArea(), widget.DropZone(actionFiles, "Drop files, in any mix", "", false),
+		g.If(len(files) > 0, h.Ul(h.Class("given"), files)),
+		g.If(b.interval != "" || (b.description != nil && b.description.NeedsInterval), widget.Box("interval", interval.Number())))
 }
 
 func (b *Box) report(p *ui.Page) g.Node {
@@ -83,6 +76,8 @@ func (b *Box) report(p *ui.Page) g.Node {
 		switch _, err := p.Calculator().Model(s); {
 		case gap.Field == "model" && d.Scenario.Model != "" && err == nil:
 			text = g.Group{g.Text("You have chosen " + plan.Describe(p.Calculator(), s, "model") + " for it.")}
+		case s.Trace != nil && (gap.Field == "rate" || gap.Field == "input_tokens"):
+			continue
 		case gap.Fix != nil:
 			text = append(text, widget.Button("Use that preset", ui.Apply(append(precisions(p), gap.Fix...))))
 		case gap.Field == "gpu" || (gap.Field == "model" && d.Scenario.Model == "") || gap.Field == "engine" || gap.Field == "tp":
@@ -152,7 +147,7 @@ func observed(p *ui.Page, d *describe.Description) g.Node {
 			}
 			return format.Quantity{Number: format.Number(value), Unit: m.Unit}.String()
 		}
-		var ours g.Node = widget.Span("muted", "none yet")
+		ours := widget.Span("muted", "none yet")
 		if err == nil {
 			off := o.In(&x.Result, s)/o.Measured - 1
 			sign, class := map[bool]string{true: "+", false: "−"}[off >= 0], map[bool]string{true: "off far", false: "off"}[math.Abs(off) > far]
