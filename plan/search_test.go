@@ -41,6 +41,16 @@ func smallGoal(t *rapid.T) Goal {
 	return g
 }
 
+// stalledGoal draws a small goal whose prompts stall its answers, as is where two pools pay.
+func stalledGoal(t *rapid.T) Goal {
+	g := smallGoal(t)
+	g.Scenario.Model = rapid.SampledFrom([]string{"llama-3.1-8b", "qwen3-30b-a3b"}).Draw(t, "model")
+	g.Scenario.InputTokens, g.Scenario.OutputTokens, g.Scenario.LengthSpread = rapid.IntRange(5000, 9000).Draw(t, "input"), 200, 0.5
+	g.Scenario.Concurrency, g.Scenario.Rate = rapid.IntRange(20, 60).Draw(t, "users"), 0
+	g.GPUChoices, g.MaxGPUs, g.MaxTPOTMs, g.Simple = []string{"h200-sxm"}, 6, float64(rapid.IntRange(10, 20).Draw(t, "tpot")), false
+	return g
+}
+
 // exhaust predicts every size of every layout under every tuning, with no
 // bound to rule one out. It returns the cost of the offer that should lead.
 func exhaust(g Goal, c *calc.Calculator) float64 {
@@ -85,11 +95,11 @@ func must[T any](value T, err error) T {
 }
 
 func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
-	const goals = 40
+	const goals = 36
 	c := new(calc.Calculator)
 	feasible, twoPools := 0, 0
 	for seed := range goals {
-		g := rapid.Custom(smallGoal).Example(seed)
+		g := rapid.Custom([]func(*rapid.T) Goal{smallGoal, smallGoal, stalledGoal}[seed%3]).Example(seed)
 		want, got := exhaust(g, c), math.Inf(1)
 		if p := must(g.Run(c)); len(p.Offers) > 0 {
 			got = p.Offers[0].cost
