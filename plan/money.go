@@ -32,10 +32,10 @@ type APIComparison struct {
 	USD    float64 `json:"usd"`
 	// SavingUSD is what the fixed fleet saves. It is negative where the API is cheaper.
 	SavingUSD float64 `json:"saving_usd"`
-	// BreakEvenTokens is the volume at which both cost the same, and CapacityTokens
-	// the volume of a fleet that is always at its peak.
+	// BreakEvenTokens is the volume at which both cost the same, and PeakTokens
+	// the volume if the load were always at its peak.
 	BreakEvenTokens float64 `json:"break_even_tokens"`
-	CapacityTokens  float64 `json:"capacity_tokens"`
+	PeakTokens  float64 `json:"peak_tokens"`
 }
 
 // WithoutPricing is the goal without the options that price offers but do not
@@ -81,7 +81,7 @@ func (o *Offer) priceOverAMonth() {
 	o.USDPerMillionInputTokens, o.USDPerMillionOutputTokens = 1e6*usd*prefill/input, 1e6*usd*(1-prefill)/output
 	if charge := (input*s.goal.APIInputUSD + output*s.goal.APIOutputUSD) / 1e6; charge > 0 {
 		tokens := input + output
-		o.API = &APIComparison{Tokens: tokens, USD: charge, SavingUSD: charge - usd, BreakEvenTokens: tokens * usd / charge, CapacityTokens: tokens / share}
+		o.API = &APIComparison{Tokens: tokens, USD: charge, SavingUSD: charge - usd, BreakEvenTokens: tokens * usd / charge, PeakTokens: tokens / share}
 	}
 }
 

@@ -42,20 +42,25 @@ func degrees(s calc.Scenario) string {
 	return strings.Join(words, ", ")
 }
 
-// Replica words how the replicas are set up, and the load of each: "TP 2, FP8 weights, 50 users".
+// Replica words what the search chose for the replicas, and the load of each: "TP 2, FP8 weights, 50 users".
 func (o *Offer) Replica(c *calc.Calculator) string {
 	s := o.Scenario
 	words := []string{degrees(s)}
 	if o.PrefillReplicas > 0 {
-		words[0] = fmt.Sprintf("prefill %s; decode %s", cmp.Or(degrees(s.PrefillPool()), "on one GPU"), cmp.Or(words[0], "on one GPU"))
+		words[0] = fmt.Sprintf("prefill on %s; decode on %s", cmp.Or(degrees(s.PrefillPool()), "one GPU"), cmp.Or(words[0], "one GPU"))
 	}
 	if s.Speculation != "" {
 		words = append(words, strings.ToUpper(string(s.Speculation))+unless(s.DraftTokens == 0, " with "+plural(s.DraftTokens, "draft")))
 	}
+	given := &o.layout.search.goal.Scenario
 	chosen := slices.DeleteFunc([]string{"weights", "kv_cache", "concurrency", "rate", "max_batch_tokens"}, func(name string) bool {
-		return s.Get(name) == "" || (s.Replicas > 0 && name == loadField(s)) // That load is the whole fleet's.
+		if name == loadField(s) {
+			return s.Replicas > 0 // That load is the whole fleet's.
+		}
+		return s.Get(name) == given.Get(name)
 	})
-	words = append(words, Describe(c, s, chosen...), unless(s.MaxSeqs == 0, fmt.Sprint(s.MaxSeqs, " running")), unless(s.Batch == 0 || s.Replicas > 0, plural(s.Batch, "request")))
+	words = append(words, Describe(c, s, chosen...),
+		unless(s.MaxSeqs == given.MaxSeqs, fmt.Sprint(s.MaxSeqs, " running")), unless(s.Batch == 0 || s.Replicas > 0, plural(s.Batch, "request")))
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
 }
 

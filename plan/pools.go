@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
@@ -12,7 +13,8 @@ import (
 // This file searches deployments with separate prefill and decode. Each pool's
 // layouts are approximated alone, and only the most promising pairs are replayed.
 
-// disaggregatedPredictions bounds the replays of two pools, which are the slowest.
+// disaggregatedPredictions bounds the replays of two pools, which are the
+// slowest, unless the budget is so small that there are few to make.
 const disaggregatedPredictions = 24
 
 // closeEnough is the ratio of costs within which a large fleet of two pools is not searched further.
@@ -30,8 +32,8 @@ func (s *Search) disaggregatedLayouts(chip *gpuChoice) (pairs []*layout) {
 		if variant.DP == 1 {
 			prefill.DP = cmp.Or(prefill.DP, 1) // Whoever rules it out for decode does so for both.
 		}
-		decoders := s.layouts(chip, variant, engine.Decode)
-		for _, p := range s.layouts(chip, prefill, engine.Prefill) {
+		decoders := s.poolLayouts(chip, variant, engine.Decode)
+		for _, p := range s.poolLayouts(chip, prefill, engine.Prefill) {
 			promptsPerS := p.decode.PromptsPerS()
 			for _, d := range decoders {
 				pairs = append(pairs, d.paired(p, promptsPerS))
@@ -39,6 +41,17 @@ func (s *Search) disaggregatedLayouts(chip *gpuChoice) (pairs []*layout) {
 		}
 	}
 	return pairs
+}
+
+// poolLayouts has pipelines only if nothing else fits. No measured deployment
+// hands a cache to or from one, and the engines' connectors are least tried there.
+func (s *Search) poolLayouts(chip *gpuChoice, variant calc.Scenario, role engine.Role) []*layout {
+	layouts := s.layouts(chip, variant, role)
+	pipelined := func(l *layout) bool { return l.scenario.PP > 1 }
+	if slices.ContainsFunc(layouts, func(l *layout) bool { return !pipelined(l) }) {
+		return slices.DeleteFunc(layouts, pipelined)
+	}
+	return layouts
 }
 
 func (l *layout) paired(prefill *layout, promptsPerS float64) *layout {
@@ -70,10 +83,10 @@ func (s *Search) searchTwoPools() {
 	}
 	limit := s.predictions + disaggregatedPredictions
 	for _, l := range byPromise(pairs) {
-		if s.stopped || s.predictions >= limit {
+		if s.stopped || (s.predictions >= limit && s.mostGPUs(l.gpu) > usualReplicaGPUs) {
 			return
 		}
-		s.advance(twoPoolsPhase, 1-float64(limit-s.predictions)/(2*disaggregatedPredictions))
+		s.advance(twoPoolsPhase, 1-float64(max(limit-s.predictions, 0))/(2*disaggregatedPredictions))
 		bar := min(s.lowestCost(), s.lowestSimpleCost()/complexityMargin)
 		if (l.lowestCost() < bar && l.likelyBeats(bar)) || (s.goal.holdsTwoPools() && len(s.tried) == 0) {
 			s.tried = append(s.tried, l)
@@ -103,7 +116,7 @@ func byPromise(pairs []*layout) []*layout {
 // likelyBeats narrows the bound, once other pairs have shown how much of it they achieve.
 func (l *layout) likelyBeats(bar float64) bool {
 	achieved := l.search.achieved[l.kind()]
-	if achieved == 0 || l.point.Running <= float64(l.decode.Scenario.DP) {
+	if achieved == 0 || l.search.mostGPUs(l.gpu) <= usualReplicaGPUs || l.point.Running <= float64(l.decode.Scenario.DP) {
 		return true
 	}
 	return l.costAt(l.point, optimism*l.likelyLoad()) < bar
@@ -111,6 +124,16 @@ func (l *layout) likelyBeats(bar float64) bool {
 
 // searchBothPools grows the pools in their approximate ratio, and then shrinks each alone.
 func (l *layout) searchBothPools(bar float64) {
+	// A short prefill pool holds users back and so speeds up decode. A fleet may
+	// then meet the targets where larger ones do not, so a few are all tried.
+	if sizes := l.fewSizesUnder(bar); sizes != nil {
+		for _, z := range sizes {
+			if o := l.offer(l.scenario, z); o == nil || o.meets {
+				break
+			}
+		}
+		return
+	}
 	// In that ratio one pool may be too large, so the first fleet may cost more than bar.
 	l.searchWithin(farMiss * bar)
 	if l.best == nil || !l.search.goal.HasTotal() {
@@ -127,6 +150,27 @@ func (l *layout) searchBothPools(bar float64) {
 	}
 	l.best.size.load = l.search.total() / l.capacity(l.best.size)
 	l.learn(l.best)
+}
+
+// fewSizesUnder lists every size within the bounds that costs less than bar,
+// the cheapest first. It returns nil if they are many.
+func (l *layout) fewSizesUnder(bar float64) (sizes []size) {
+	const few = 10
+	s, least := l.search, l.hopefulSize()
+	if s.goal.Ranking() != ByHour || l.scenario.Replicas+l.scenario.PrefillReplicas > 0 {
+		return nil
+	}
+	affordable := func(z size) bool { return l.hourlyCost(z) < bar && l.rentedGPUs(z) <= s.mostGPUs(l.gpu) }
+	for row := least; affordable(row); row.replicas++ {
+		for z := row; affordable(z); z.prefillReplicas++ {
+			if z.load = s.total() / l.capacity(z); len(sizes) == few {
+				return nil
+			}
+			sizes = append(sizes, z)
+		}
+	}
+	slices.SortStableFunc(sizes, func(a, b size) int { return cmp.Or(l.rentedGPUs(a)-l.rentedGPUs(b), cmp.Compare(a.load, b.load)) })
+	return sizes
 }
 
 // shrink finds the fewest replicas that one pool needs beside the other's.

@@ -46,20 +46,20 @@ func (r results) dayPlot(o *plan.Offer) chart.Chart {
 	}
 }
 
-// breakEvenPlot shows the fleet's cost as far as it can serve, against the API's.
+// breakEvenPlot shows the fleet's cost up to the load that it is sized for, against the API's.
 func breakEvenPlot(o *plan.Offer) chart.Chart {
-	const billion, farthest = 1e9, 3 // times the capacity
+	const billion, farthest = 1e9, 3 // times the peak volume
 	api := o.API
 	point := func(tokens, usd float64) chart.Point {
 		return chart.Point{X: tokens / billion, Y: usd, Tip: format.Short(tokens) + " tokens a month\n" + format.Dollars(usd)}
 	}
-	end := max(api.CapacityTokens, min(1.1*api.BreakEvenTokens, farthest*api.CapacityTokens))
+	end := max(api.PeakTokens, min(1.1*api.BreakEvenTokens, farthest*api.PeakTokens))
 	charges := chart.Series{Name: "The API", Color: chart.Orange}
-	fleet := chart.Series{Name: "This fleet, up to its capacity", Color: chart.Blue}
-	volumes := []float64{0, api.Tokens, api.CapacityTokens, end}
+	fleet := chart.Series{Name: "This fleet, up to your peak all day", Color: chart.Blue}
+	volumes := []float64{0, api.Tokens, api.PeakTokens, end}
 	for _, tokens := range slices.Compact(volumes) {
 		charges.Points = append(charges.Points, point(tokens, api.USD*tokens/api.Tokens))
-		if tokens <= api.CapacityTokens {
+		if tokens <= api.PeakTokens {
 			fleet.Points = append(fleet.Points, point(tokens, o.USDPerMonth))
 		}
 	}

@@ -133,7 +133,8 @@ func latency(o *plan.Offer, m calc.Metric) widget.Figure {
 	value, detail := m.Of(&o.Result), ""
 	for _, check := range o.Checks {
 		if check.Metric == m.Name {
-			detail = when(check.Assumed, "assumed ") + "target " + format.Millis(check.Limit).String()
+			limit := format.Millis(check.Limit).String()
+			detail = cmp.Or(when(check.Assumed, "≤ "+limit+", assumed"), "target "+limit)
 		}
 	}
 	return widget.Figure{Label: m.Label, Help: m.Help, Metric: m.Name, Value: value, Text: format.Millis(value), Details: []g.Node{g.Text(cmp.Or(detail, "no target"))}}

@@ -95,8 +95,8 @@ func apiItems(o *plan.Offer) []Item {
 		return items // A larger batch costs more too.
 	}
 	even := format.Short(api.BreakEvenTokens) + " tokens a month, " + format.Percent(api.BreakEvenTokens/api.Tokens) + " of your volume"
-	if api.BreakEvenTokens > api.CapacityTokens {
-		even += ", and more than this fleet can serve"
+	if api.BreakEvenTokens > api.PeakTokens {
+		even += ", and more than your peak load would bring"
 	}
 	return append(items, Item{"Break-even", even})
 }

@@ -128,12 +128,9 @@ func (w Words) choice(o *plan.Offer) string {
 // Share says how the replicas are set up and loaded.
 func (w Words) Share(o *plan.Offer) string {
 	text := cmp.Or(o.Replica(w.Calculator), "one GPU")
-	switch {
-	case o.PrefillReplicas > 0:
-		text = "Replicas: " + text
-	case o.Replicas == 1:
+	if o.Replicas+o.PrefillReplicas == 1 {
 		text = "One replica: " + text
-	default:
+	} else {
 		text = "Each replica: " + text
 	}
 	if o.SpareReplicas > 0 {
