@@ -199,8 +199,12 @@ func (f *finder) inWords(words []string, c context) {
 	}
 	if len(f.found) == before && afterImage >= 0 {
 		f.inImage(words[afterImage:], whole, c)
+	} else if at := slices.IndexFunc(words, isModelFlag); len(f.found) == before && at > 0 && slices.Contains(words[:at], "run") {
+		f.inImage(words[at:], whole, c) // of the user's own making
 	}
 }
+
+func isModelFlag(word string) bool { return strings.HasPrefix(word, "--model") }
 
 // inImage takes the arguments of an image that starts its server by itself, as vLLM's do.
 func (f *finder) inImage(args []string, whole string, c context) {
@@ -261,6 +265,7 @@ var starts = [...]struct {
 	{"vllm.entrypoints.openai.api_server", vllm, false},
 	{"vllm.entrypoints.api_server", vllm, false},
 	{"vllm.entrypoints.cli.main serve", vllm, false},
+	{"api_server.py", vllm, false},
 	{"dynamo.vllm", vllm, false},
 	{"sglang.launch_server", sglang, false},
 	{"sglang serve", sglang, false},
@@ -279,7 +284,7 @@ var starts = [...]struct {
 
 // invoked recognises a program by the first words, after any path, prompt or key of a unit file.
 func invoked(words []string) (invocation, bool) {
-	name := words[0][strings.LastIndexAny(words[0], "/=!")+1:]
+	name := words[0][strings.LastIndexAny(words[0], "/=!@")+1:]
 	for _, start := range starts {
 		first, verbs, _ := strings.Cut(start.words, " ")
 		if first != name {

@@ -57,7 +57,10 @@ func (r *Reading) Get(field string) string {
 }
 
 // pasted mends what documents and chats do to a command.
-var pasted = strings.NewReplacer("\r\n", "\n", "\ufeff", "", unknown, "", "\u00a0", " ", "“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", " –", " --")
+var pasted = strings.NewReplacer(
+	"\ufeff", "", unknown, "", "\u00a0", " ", " `\n", " \\\n", " ^\n", " \\\n", // the last two are Windows' ways to go on
+	"“", `"`, "”", `"`, "‘", "'", "’", "'", " —", " --", " –", " --",
+)
 
 // Read finds the servers and the router that a text starts: in a command, a shell
 // script, a Dockerfile, a unit file, or a manifest of Compose or Kubernetes. It runs nothing.
@@ -65,7 +68,7 @@ func Read(text string) (Reading, error) {
 	if len(text) > MaxTextBytes {
 		return Reading{}, ErrTooLong
 	}
-	text = pasted.Replace(text)
+	text = pasted.Replace(strings.ReplaceAll(text, "\r\n", "\n"))
 	const mostGrowth = 16
 	f := finder{scope: scope{variables: map[string][]string{}, files: map[string][]string{}, budget: mostGrowth * MaxTextBytes}}
 	f.inText(text, context{})

@@ -274,6 +274,9 @@ func (l *lexer) endCommand() {
 	case len(words) == 0:
 	case (words[0] == "echo" || words[0] == "printf") && l.target != "":
 		l.save(strings.ReplaceAll(words[len(words)-1], `\n`, "\n"))
+	case len(words) >= 3 && (words[1] == "=" || words[1] == "?=" || words[1] == ":="): // in a Makefile
+		l.assign(words[0] + "=" + strings.Join(words[2:], " "))
+		l.commands = append(l.commands, words)
 	case last >= 0 && len(words[0]) > 1 && words[0][0] == '-': // The backslash before it is missing, or a comment broke it.
 		l.commands[last] = append(l.commands[last], words...)
 	default:

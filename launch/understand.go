@@ -218,7 +218,7 @@ func (s *settings) understandTRTLLM(m *model.Model) {
 		s.addNumber("tp", 1, "dp_attention")
 		s.addNumber("dp", gpus, "tp")
 	}
-	if m == nil || m.Experts() != nil { // It passes over the flag where there are no experts.
+	if m == nil || m.Experts() != nil || s.number("ep") == 1 { // It passes over the flag where there are no experts.
 		s.copyNumber("ep")
 	}
 	s.copyNumber("max_batch_tokens")
