@@ -111,7 +111,7 @@ func configFindings(sources []*Source) []finding {
 	}
 	m, err := checkpoint.Parse()
 	if err != nil {
-		f.from[0].fail(err)
+		f.from[len(f.from)-1].fail(err)
 		return nil
 	}
 	f.set("model", string(m.Config()))

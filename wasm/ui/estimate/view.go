@@ -34,7 +34,7 @@ func (*View) Info() ui.Info {
 
 // Handle implements [ui.Handler].
 func (v *View) Handle(p *ui.Page, e ui.Event) {
-	if form.IsCheckpoint(e.Files) || !v.paste.Handle(p, e) {
+	if !v.paste.Handle(p, e) {
 		v.form.Handle(p, e)
 	}
 }

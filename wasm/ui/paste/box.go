@@ -4,12 +4,15 @@ package paste
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/describe"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
+	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 )
 
 const (
@@ -58,6 +61,15 @@ func (b *Box) Handle(p *ui.Page, e ui.Event) bool {
 	case actionUndo:
 		b.text, b.interval, b.items = "", "", nil
 	case actionFiles:
+		if form.IsCheckpoint(e.Files) {
+			if b.description == nil {
+				return false // With nothing to complete, it is simply the form's model.
+			}
+			// Its folder may hold the weights too.
+			e.Files = slices.DeleteFunc(slices.Clone(e.Files), func(f ui.File) bool {
+				return !slices.Contains([]string{model.ConfigFile, model.QuantisationFile, "params.json"}, path.Base(f.Path))
+			})
+		}
 		p.Read(e.Files, describe.MaxBytes, func(contents [][]byte, err error) {
 			for i, data := range contents {
 				b.add(p, e.Files[i].Path, data)
@@ -165,7 +177,8 @@ func (b *Box) apply(p *ui.Page) {
 		}
 	}
 	if b.applied = wanted; len(pairs) > 0 {
-		p.Set(pairs...)
+		// A new model would otherwise clear the precisions that are not named with it.
+		p.Set(append([]string{"weights", p.Get("weights"), "kv_cache", p.Get("kv_cache")}, pairs...)...)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/estimate"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/uitest"
@@ -50,6 +51,17 @@ func TestAPathOffersItsPreset(t *testing.T) {
 	s.Type("pasted", "vllm serve /models/Qwen3-8B --kv-cache-dtype fp8")
 	s.Click("Use that preset")
 	if s.Wants("You have chosen Qwen3 8B for it."); !strings.Contains(s.Link(), "kv_cache=fp8") || s.Metric("tpot_ms") <= 0 {
+		t.Errorf("the link is %s", s.Link())
+	}
+}
+
+func TestAConfigCompletesACommand(t *testing.T) {
+	preset, _ := model.Preset("qwen3-8b")
+	s := uitest.Open(t, "", new(estimate.View))
+	s.Type("pasted", "vllm serve /models/mine --kv-cache-dtype fp8")
+	s.Wants("Add its config.json")
+	s.Drop("paste-files", map[string]string{"mine/config.json": string(preset.Config()), "mine/model.safetensors": "weights"})
+	if s.Lacks("Add its config.json", "safetensors"); !strings.Contains(s.Link(), "kv_cache=fp8") || s.Metric("tpot_ms") <= 0 {
 		t.Errorf("the link is %s", s.Link())
 	}
 }
