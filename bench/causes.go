@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/mfu"
 )
 
 // The reasons for which a row's latency is not believed.
@@ -26,17 +27,19 @@ const peakTolerance = 0.02
 
 func near(ratio, to float64) bool { return math.Abs(ratio/to-1) < peakTolerance }
 
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
+// quartiles gives those of a sample of the values, which is quick for a long file. They are 0 if there are none.
+func quartiles(values []float64) (low, median, high float64) {
+	const sample = 2000
+	if values = mfu.Thin(values, sample); len(values) == 0 {
+		return 0, 0, 0
 	}
 	slices.Sort(values)
-	return values[len(values)/2]
+	return values[len(values)/4], values[len(values)/2], values[3*len(values)/4]
 }
 
 // explain names what would account for the faults of many rows at once.
 func (c *checker) explain() {
-	if c.explainUnit() || c.explainDType() {
+	if c.explainUnit() || c.beaten > 0 && c.explainDType() {
 		return // The MFU of such latencies says nothing more.
 	}
 	c.explainMFU()
@@ -56,7 +59,8 @@ func (c *checker) explainUnit() bool {
 			speedups = append(speedups, max(rows[i].leastUs, shortestUs)/rows[i].TimeUs)
 		}
 	}
-	speedup, unit, factor := median(speedups), "milliseconds", "1,000"
+	_, speedup, _ := quartiles(speedups)
+	unit, factor := "milliseconds", "1,000"
 	if speedup < overshoot {
 		return false
 	}
@@ -135,8 +139,8 @@ func mfuRatio(rows []*Row) float64 {
 			ratios = append(ratios, row.StatedMFU/row.MFU)
 		}
 	}
-	ratio := median(ratios)
-	if ratio == 0 || ratios[len(ratios)/4] < (1-rounding)*ratio || ratios[3*len(ratios)/4] > (1+rounding)*ratio {
+	low, ratio, high := quartiles(ratios)
+	if low < (1-rounding)*ratio || high > (1+rounding)*ratio {
 		return 0
 	}
 	return ratio

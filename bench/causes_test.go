@@ -23,19 +23,19 @@ type writer struct {
 
 func (w writer) file(t *testing.T) bench.File {
 	t.Helper()
-	text := "m,n,k,latency_us" + map[bool]string{true: ",mfu"}[w.peak > 0] + map[bool]string{true: ",dtype"}[w.stated != ""] + "\n"
+	text := []byte("m,n,k,latency_us" + map[bool]string{true: ",mfu"}[w.peak > 0] + map[bool]string{true: ",dtype"}[w.stated != ""] + "\n")
 	for m := 16; m <= w.largest; m += 16 {
 		point, err := mfu.Shape{GPU: "h100-sxm", Family: mfu.GEMM, DType: w.ran, M: m, N: 4096, K: 4096, Prequantized: true, Cold: true}.Predict()
 		if err != nil {
 			t.Fatal(err)
 		}
-		text += fmt.Sprintf("%d,4096,4096,%.6g", m, point.TimeUs*w.perUs)
+		text = fmt.Appendf(text, "%d,4096,4096,%.6g", m, point.TimeUs*w.perUs)
 		if w.peak > 0 {
-			text += fmt.Sprintf(",%.4f", point.FLOPs/point.TimeUs/1e6/w.peak)
+			text = fmt.Appendf(text, ",%.4f", point.FLOPs/point.TimeUs/1e6/w.peak)
 		}
-		text += map[bool]string{true: "," + w.stated}[w.stated != ""] + "\n"
+		text = fmt.Appendln(text, map[bool]string{true: "," + w.stated}[w.stated != ""])
 	}
-	return file("gemm.csv", text)
+	return file("gemm.csv", string(text))
 }
 
 func TestTheCauseComesFirstAndLikeErrorsAreFolded(t *testing.T) {

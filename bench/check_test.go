@@ -173,6 +173,9 @@ func TestTheGPUSelectsItsFolder(t *testing.T) {
 	if _, err := bench.Load(lookup(t, "h200-sxm"), files, nil); err == nil || !strings.Contains(err.Error(), "a800, h100, h20") {
 		t.Errorf("got %v", err)
 	}
+	if in := load(t, "h100-sxm", bench.File{Name: "dgx/a.csv", Data: text}); in.Summary().Warnings > 0 {
+		t.Errorf("a server's name was taken for a GPU's: %v", in.Findings())
+	}
 	if _, err := load(t, "b200", files[1]).Tables(nil); err == nil || !strings.Contains(err.Error(), "named h100") {
 		t.Errorf("an H100's rows corrected a B200: %v", err)
 	}

@@ -108,7 +108,7 @@ func folders(name string) []string {
 func gpuLabel(name string) string {
 	above := folders(name)
 	inInferSimLayout := above[1] == "gemm" || above[1] == "prefill" || above[1] == "decode"
-	if inInferSimLayout || slices.ContainsFunc(gpu.All(), func(g gpu.GPU) bool { return labels(above[0], g) }) {
+	if named, err := gpu.Lookup(above[0]); inInferSimLayout || err == nil && labels(above[0], named) {
 		return above[0]
 	}
 	return ""

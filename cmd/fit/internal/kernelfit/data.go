@@ -117,7 +117,7 @@ func interpretWide(r bench.Record, row *bench.Row) {
 
 // describesItsCluster reports whether a row timed a network that is far slower than the datasheet's.
 func describesItsCluster(r bench.Record, g gpu.GPU) bool {
-	// Vidur's A100 hosts reach 8 GB/s between them whatever the number of ranks, as with one adapter each.
+	// Vidur's A100 hosts reach about 10 GB/s between them whatever the number of ranks, as with one adapter each.
 	sharedAdapter := r.Source == "vidur" && r.Nodes > 1 && g.ComputeCapability < gpu.Hopper
 	// Eight hosts take 3.5 times as long as four, where DeepEP publishes 1.1 times.
 	congested := r.Implementation == "deepep_normal" && r.Nodes > 4

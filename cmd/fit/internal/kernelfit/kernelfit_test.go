@@ -39,17 +39,23 @@ func TestAccuracyAndEmbeddedTables(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			heldOut := limits{5, 18}
+			heldOut, borrowed, folds := limits{5, 18}, limits{25, 70}, Folds
 			switch g.ID {
 			case "h100-sxm":
 				heldOut = limits{4, 15}
 			case "h20":
 				heldOut = limits{10, 26} // eight head layouts are too few to predict one another
+			case "b300", "gb300":
+				folds = 1 // the same sweeps as the B200's, which runs all four
+			case "mi300x":
+				borrowed = limits{45, 70} // only the other AMD generation is there to borrow from
+			case "mi355x":
+				heldOut, borrowed = limits{9, 22}, limits{45, 80} // a tuner's picks follow no one formula
 			}
-			scores, err := HeldOut(data, Folds)
+			scores, err := HeldOut(data, folds)
 			heldOut.check(t, "shapes left out", scores, err)
 			_, scores, err = FromDatasheet(data)
-			limits{25, 70}.check(t, "from the datasheet", scores, err)
+			borrowed.check(t, "from the datasheet", scores, err)
 			if runtime.GOARCH == "amd64" { // others fuse multiplications, and round a few values the other way
 				checkEmbedded(t, data)
 			}
