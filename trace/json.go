@@ -45,7 +45,8 @@ func (j *jsonReader) columnOf(key string) column {
 	const maxKeys = 1000
 	c, seen := j.keys[key]
 	if !seen {
-		before, taken := j.layout, false
+		var taken bool
+		before := j.layout
 		if c, taken = j.layout.take(key); !taken {
 			c = ignoredColumn
 		} else if c != nestedColumn && before[c] != "" && before[c] != j.layout[c] {

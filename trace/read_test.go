@@ -212,13 +212,13 @@ func TestSummary(t *testing.T) {
 
 func TestASummaryIsAValidScenario(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		text := "time_ms,input_tokens,output_tokens,session\n"
+		text := []byte("time_ms,input_tokens,output_tokens,session\n")
 		for range rapid.IntRange(1, 300).Draw(r, "requests") {
-			text += fmt.Sprintf("%d,%d,%d,%d\n", rapid.IntRange(0, 1e6).Draw(r, "ms"), rapid.IntRange(1, 50_000).Draw(r, "input"),
+			text = fmt.Appendf(text, "%d,%d,%d,%d\n", rapid.IntRange(0, 1e6).Draw(r, "ms"), rapid.IntRange(1, 50_000).Draw(r, "input"),
 				rapid.IntRange(1, 5000).Draw(r, "output"), rapid.IntRange(0, 100).Draw(r, "session"))
 		}
 		var s calc.Scenario
-		for _, change := range read(t, text, "").Summary.Changes(2) {
+		for _, change := range read(t, string(text), "").Summary.Changes(2) {
 			if err := s.Set(change.Field, change.Value); err != nil {
 				r.Fatal(err)
 			}

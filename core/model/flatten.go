@@ -91,7 +91,10 @@ func flattenMetaParams(flat object) {
 	if flat["vocab_size"] == -1.0 {
 		delete(flat, "vocab_size")
 	}
-	flat["model_type"], flat["max_position_embeddings"] = cmp.Or(word(flat, "model_type"), "llama"), flat["max_position_embeddings"]
+	if flat["max_position_embeddings"] == nil {
+		flat["max_position_embeddings"] = nil // A null that is given overrides Llama's default.
+	}
+	flat["model_type"] = cmp.Or(word(flat, "model_type"), "llama")
 	delete(flat, "multiple_of")
 	delete(flat, "ffn_dim_multiplier")
 }

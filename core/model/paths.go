@@ -66,12 +66,15 @@ func (r *reader) spellings(hasTower bool) [slotCount]spelling {
 	if r.flag("mlp_beside_experts", false) { // mlp is the dense one alone
 		feedForward, shared = "moe", shared+" mlp"
 	}
-	space := "expert_space"
-	for block := range strings.FieldsSeq(feedForward) {
-		shared += strings.ReplaceAll(" %.shared_experts %.shared_expert %.shared_mlp", "%", block)
-		experts += strings.ReplaceAll(" %.experts %.experts.0", "%", block)
-		space += " " + block
+	within := func(blocks string) string { // each feed-forward block has them
+		var paths strings.Builder
+		for outer := range strings.FieldsSeq(feedForward) {
+			paths.WriteString(strings.ReplaceAll(blocks, "%", outer))
+		}
+		return paths.String()
 	}
+	shared += within(" %.shared_experts %.shared_expert %.shared_mlp")
+	experts += within(" %.experts %.experts.0")
 	spell := func(blocks, leaves string) spelling { return spelling{strings.Fields(blocks), strings.Fields(leaves)} }
 	return [slotCount]spelling{
 		attentionIn:       spell(attention, "q_proj qkv_proj q_b_proj wq wq_b wqkv query_key_value"),
@@ -87,7 +90,7 @@ func (r *reader) spellings(hasTower bool) [slotCount]spelling {
 		sharedDown:        spell(shared, down),
 		expertsUp:         spell(experts, up),
 		expertsDown:       spell(experts, down),
-		expertSpace:       spell(space, "fc1_latent_proj fc2_latent_proj"),
+		expertSpace:       spell("expert_space "+feedForward, "fc1_latent_proj fc2_latent_proj"),
 	}
 }
 

@@ -40,6 +40,11 @@ func (r *reader) readQuantisation(m *Model, layers []Group, count int) {
 	if r.readCache(m, config, kept) && isCacheOnly(config) {
 		return
 	}
+	if described := first(config, "config_groups", "quantized_layers", "moe_quant_algo"); isOff(described) &&
+		slices.Contains([]string{"modelopt", "modelopt_mixed", "mixed_precision"}, word(config, "quant_algo", "quant_method")) {
+		r.failf("the config leaves its precision to the checkpoint's %s; give that too", QuantisationFile)
+		return
+	}
 	rules := r.rules(config)
 	if slices.ContainsFunc(rules, func(r rule) bool { return r.scheme.weights == "" }) || len(rules) > maxSchemes {
 		r.failf("the quantisation %s cannot be modelled: Ridgepoint knows 8-bit and 4-bit weights; remove quantization_config and choose the nearest precision", describeMethod(config))

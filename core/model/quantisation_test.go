@@ -71,13 +71,13 @@ func unquantisedSketch(m *Model) string {
 				quantised |= x.Module
 			}
 		}
-		text := ""
+		var text []byte
 		for bit := range 4 {
 			if plain&(1<<bit) != 0 {
-				text += string("amseAMSE"[bit+4*int(quantised>>bit&1)])
+				text = append(text, "amseAMSE"[bit+4*int(quantised>>bit&1)])
 			}
 		}
-		words = append(words, cmp.Or(text, "-"))
+		words = append(words, cmp.Or(string(text), "-"))
 	}
 	return strings.Join(words, " ")
 }

@@ -187,6 +187,7 @@ func TestCheckpointFiles(t *testing.T) {
 	}
 	for want, c := range map[string]Checkpoint{
 		"its config.json is needed too":                {Config: second},
+		"give that too":                                {Config: []byte(quantised(`"quant_method": "modelopt", "quant_algo": "MIXED_PRECISION"`))},
 		"hf_quant_config.json: it names no quant_algo": {Config: wrapped, Quantisation: wrapped},
 	} {
 		if _, err := c.Parse(); err == nil || !strings.Contains(err.Error(), want) {

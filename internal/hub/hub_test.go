@@ -10,7 +10,7 @@ import (
 
 func TestAddresses(t *testing.T) {
 	for text, want := range map[string]string{
-		" Qwen/Qwen3-8B ":                                                             "main",
+		"Qwen/Qwen3-8B":                                                               "main",
 		"huggingface.co/Qwen/Qwen3-8B/":                                               "main",
 		"HTTP://www.HuggingFace.co/Qwen/Qwen3-8B#usage":                               "main",
 		"https://hf.co/Qwen/Qwen3-8B?library=vllm&a=b/c":                              "main",
@@ -23,7 +23,7 @@ func TestAddresses(t *testing.T) {
 		"huggingface.co/Qwen/Qwen3-8B/tree/refs/pr/7":                                 "refs%2Fpr%2F7",
 		"huggingface.co/Qwen/Qwen3-8B/tree/..":                                        "main",
 	} {
-		if a, err := Parse(text); err != nil || a.Path("f") != "/Qwen/Qwen3-8B/resolve/"+want+"/f" {
+		if a, err := Parse(" " + text + "\n"); err != nil || a.Path("f") != "/Qwen/Qwen3-8B/resolve/"+want+"/f" {
 			t.Errorf("%s: got %s, %v", text, a.Path("f"), err)
 		}
 	}

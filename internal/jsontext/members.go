@@ -29,7 +29,7 @@ func Members(text string) iter.Seq2[string, string] {
 // nextValue cuts off the value after any separators. It is empty at a closing bracket.
 func nextValue(text string) (value, rest string) {
 	start := 0
-	for start < len(text) && (text[start] <= ' ' || text[start] == ',' || text[start] == ':') {
+	for start < len(text) && isSeparator(text[start]) {
 		start++
 	}
 	depth := 0
@@ -45,9 +45,11 @@ func nextValue(text string) (value, rest string) {
 			depth++
 		case (c == '}' || c == ']') && depth > 0:
 			depth--
-		case depth == 0 && (c <= ' ' || c == ',' || c == ':' || c == '}' || c == ']'):
+		case depth == 0 && (isSeparator(c) || c == '}' || c == ']'):
 			return text[start:i], text[i:]
 		}
 	}
 	return text[start:], ""
 }
+
+func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }

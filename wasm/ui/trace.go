@@ -89,11 +89,12 @@ func (a *App) replay(into *answer) {
 	into.err = ErrReplaying
 	j := a.startJob(replayJob, func(yield func(float64) bool) {
 		for step, err := range a.calculator.Explaining(scenario) {
-			if err != nil {
+			switch {
+			case err != nil:
 				into.err = err
-			} else if step.Explanation != nil {
+			case step.Explanation != nil:
 				into.Explanation, into.err = *step.Explanation, nil
-			} else if a.answer != into || !yield(step.Share) {
+			case a.answer != into || !yield(step.Share):
 				return
 			}
 		}

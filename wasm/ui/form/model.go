@@ -113,18 +113,16 @@ func (d *modelEditor) use(p *ui.Page, action string, files [][]byte, path string
 	if c.Config == nil {
 		given.Config = c.Quantisation // so that the error asks for the other file
 	}
-	m, err := given.Parse()
-	if err == nil {
+	switch m, err := given.Parse(); {
+	case err == nil:
 		p.Set("model", string(m.Config()))
-	} else if path != "" {
+	case path != "":
 		d.fail(action, fmt.Errorf("could not use %s: %w", path, err))
-	} else {
+	default:
 		d.fail(action, err)
 	}
-	if err == nil && c.Quantisation != nil {
+	if d.half, d.halfFor = c, p.Get("model"); c.Config != nil && c.Quantisation != nil {
 		d.half = model.Checkpoint{}
-	} else if err == nil || c.Config == nil {
-		d.half, d.halfFor = c, p.Get("model")
 	}
 }
 

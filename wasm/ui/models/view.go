@@ -72,7 +72,7 @@ func results(p *ui.Page, rig plan.Rig, job *ui.Job[[]plan.Fit]) g.Node {
 	rows := make([]widget.Row, len(fits))
 	for i := range fits {
 		fit := &fits[i]
-		precision := g.Node(g.Text(plan.ValueText("weights", strings.TrimSuffix(string(fit.Scenario.Weights), "_block"))))
+		precision := g.Text(plan.ValueText("weights", strings.TrimSuffix(string(fit.Scenario.Weights), "_block")))
 		if fit.Quantised() {
 			precision = h.Span(h.Class("badge warning"), widget.Tip("Needs a quantised checkpoint."), precision)
 		}
