@@ -122,17 +122,6 @@ func draftModelInput(in widget.Input) g.Node {
 	return in.Select(choices)
 }
 
-func (b *builder) priceInput(in widget.Input) g.Node {
-	in.Unit = "$/GPU-h"
-	if price := calc.PriceOf(b.resolved.GPU); price.Assumed != "" {
-		in.Help += " It dates from " + price.Assumed + "."
-		if price.Source != "" {
-			in.Help += " It is the median of the offers at " + price.Source + "."
-		}
-	}
-	return in.Number()
-}
-
 // brokenCalibration offers to remove one that cannot be read. A sound one has
 // the Accuracy view's banner.
 func brokenCalibration(in widget.Input) g.Node {

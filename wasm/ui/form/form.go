@@ -108,6 +108,8 @@ func (f *Form) Handle(p *ui.Page, e ui.Event) bool {
 		f.picker.handle(p, e)
 	case actionDrop, actionTraceDrop:
 		f.drop(p, e.Files)
+	case actionPrice:
+		p.Set(p.Priced(e.Arg, e.Value)...)
 	case actionGPU:
 		editGPU(p, e)
 	default:

@@ -2,18 +2,15 @@ package planner
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
 
-	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
-	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
 
@@ -80,43 +77,4 @@ func precisions(on string, usual ...gpu.Precision) (choices []widget.Choice) {
 		}
 	}
 	return choices
-}
-
-func priceInputs(p *ui.Page, goal plan.Goal) g.Node {
-	var inputs g.Group
-	assumed, mistyped := 0, false
-	for _, id := range gpuIDs(goal) {
-		in := widget.Input{Name: "price-" + id, Label: gpuName(id), Unit: "$/h", Value: p.Price(id), Action: widget.Do(actionPrice, id)}
-		if price := calc.PriceOf(id); price.GPUHourUSD > 0 {
-			in.Placeholder, in.Help = format.Exact(price.GPUHourUSD), "The assumed price dates from "+price.Assumed+when(price.Source != "", ", and is the median at "+price.Source)+"."
-		}
-		in.Problem = priceProblem(p, id)
-		mistyped = mistyped || in.Problem != nil
-		if in.Value == "" {
-			assumed++
-		}
-		inputs = append(inputs, in.Number())
-	}
-	hint := format.Int(assumed) + " assumed"
-	if assumed == 0 {
-		hint = "your own"
-	}
-	return widget.Disclosure("Prices", hint, mistyped,
-		widget.Box("fields", widget.Note("What one GPU costs an hour, in every view. The grey figures are assumptions, not quotes."), inputs))
-}
-
-func gpuName(id string) string {
-	if id == gpu.CustomID {
-		return "Custom GPU"
-	}
-	return form.ValueText("gpu", id)
-}
-
-// priceProblem names a mistyped price, and offers to clear that one alone.
-func priceProblem(p *ui.Page, id string) g.Node {
-	wrong, ok := errors.AsType[*calc.FieldError](ui.CheckPrice(p.Price(id)))
-	if !ok {
-		return nil
-	}
-	return widget.Notice(widget.Failure, ui.Sentence(gpuName(id)+": "+wrong.Message), widget.Button("Clear this price", widget.Set(p.Priced(id, "")...)))
 }

@@ -17,9 +17,8 @@ import (
 
 // The actions of the view's own inputs.
 const (
-	actionLoad  = "load"  // Arg is the kind, or empty for as much as fits
-	actionPrice = "price" // Arg is the GPU
-	actionDay   = "day"
+	actionLoad = "load" // Arg is the kind, or empty for as much as fits
+	actionDay  = "day"
 )
 
 // inputs asks in the order of the question: what model, how much load, how
@@ -46,7 +45,7 @@ func (v *View) inputs(p *ui.Page, goal plan.Goal, search *plan.Search, problem e
 		g.If(p.Offers("weights", "kv_cache"), precisionInputs(p, goal, problem)),
 		g.If(p.Offers("gpu"), gpuInputs(p, goal, problem)),
 		g.If(p.Offers("replicas"), fleetInputs(p, goal, problem)),
-		g.If(p.Offers("gpu_hour_usd"), g.Group{priceInputs(p, goal), moneyInputs(p, goal, problem)}),
+		g.If(p.Offers("gpu_hour_usd"), g.Group{form.Prices(p, gpuIDs(goal)), moneyInputs(p, goal, problem)}),
 		part(func(f calc.Field) bool {
 			return !isLength(f) && !slices.Contains(own, f.Name) && f.Section != calc.DisaggregationSection
 		}),

@@ -52,8 +52,6 @@ func (v *View) Handle(p *ui.Page, e ui.Event) {
 		v.chooseLoad(p, e.Arg)
 	case e.Action == actionDay:
 		p.Set("daily_load", cmp.Or(e.Value, ",")) // Emptied, the box stays.
-	case e.Action == actionPrice:
-		p.Set(p.Priced(e.Arg, e.Value)...)
 	default:
 		v.form.Handle(p, e)
 	}
@@ -68,7 +66,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	}
 	inputs := v.inputs(p, goal, unbegun, err)
 	for _, id := range gpuIDs(goal) {
-		if problem := priceProblem(p, id); problem != nil {
+		if problem := form.PriceProblem(p, id); problem != nil {
 			return widget.Workbench(inputs, form.Examples(p, examples), widget.Card("No plan", nil, problem))
 		}
 	}

@@ -86,6 +86,20 @@ func compareInputs(p *ui.Page, s plan.Sweep, problem error) g.Node {
 	return widget.Group("Compare", compared, lineInputs(p, s, problem), pinInputs(p, s), form.ProblemOf(p, "pins", problem))
 }
 
+// priceInputs has those of the compared GPUs.
+func priceInputs(p *ui.Page, s plan.Sweep) g.Node {
+	if s.By != "gpu" || s.Vary == "gpu_hour_usd" || !p.Offers("gpu_hour_usd") {
+		return nil
+	}
+	var ids []string
+	for _, name := range calc.SplitList(s.ByValues) {
+		if chip, err := p.Calculator().GPU(calc.Scenario{GPU: name}); err == nil && !slices.Contains(ids, chip.ID) {
+			ids = append(ids, chip.ID)
+		}
+	}
+	return form.Prices(p, ids)
+}
+
 // lineInputs chooses the values of the compared field.
 func lineInputs(p *ui.Page, s plan.Sweep, problem error) g.Node {
 	in := params.Input(p, "by_values", problem)

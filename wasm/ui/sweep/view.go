@@ -52,7 +52,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		empty, err = withLive.Start(p.Calculator())
 	}
 	inputs := g.Group{
-		axisInputs(p, s, v.editor.span(s), err), compareInputs(p, s, err),
+		axisInputs(p, s, v.editor.span(s), err), compareInputs(p, s, err), priceInputs(p, s),
 		v.form.Render(p, form.Options{Omit: swept(s), Varied: []string{s.Vary, s.By}, Problem: err}),
 	}
 	if v.finished = nil; err != nil {
@@ -121,7 +121,7 @@ func withLiveLine(c *calc.Calculator, s plan.Sweep) plan.Sweep {
 // swept names the fields whose own inputs would have no effect.
 func swept(s plan.Sweep) []string {
 	names := []string{s.Vary, s.By}
-	if s.By == "gpu" && s.Scenario.GPUHourUSD == 0 {
+	if s.By == "gpu" {
 		names = append(names, "gpu_hour_usd")
 	}
 	if slices.ContainsFunc(calc.LoadFields(), func(load string) bool { return slices.Contains(names, load) }) {

@@ -100,6 +100,15 @@ func TestALineThatQueuesShowsItsWait(t *testing.T) {
 	wantInLink(t, s, "y=gpu_tps&x=user_tps")
 }
 
+func TestEachComparedGPUHasItsPrice(t *testing.T) {
+	s := open(t, "values=1&by=gpu&by_values=h100,b200&y=usd_per_hour")
+	s.Wants("Prices that you have not entered are assumed")
+	s.Type("price-b200", "$7.25")
+	s.Type("price-h100-sxm", "1.75")
+	s.Wants("$7.25", "$1.75")
+	s.Lacks("are assumed")
+}
+
 func TestGapsSayWhy(t *testing.T) {
 	open(t, "model=llama-3.3-70b&vary=tp&values=1:4").Wants("A cross is a point that cannot run", "At 1 GPU, the model does not fit")
 	s := open(t, "model=llama-3.3-70b&x=user_tps")
