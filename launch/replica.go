@@ -9,29 +9,6 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
 
-// A dialect is how one engine is started, and how its settings are understood.
-type dialect struct {
-	// start gives the command for one of a replica's hosts, from 0.
-	start func(r *replica, host int) string
-	// understand takes the settings whose meaning is the engine's own. The model is nil if it is no preset.
-	understand func(*settings, *model.Model)
-	// onceForAll is true if the first host's command starts the others.
-	onceForAll bool
-	// graphsAreSet is true if decode graphs are captured only up to a stated batch.
-	graphsAreSet bool
-}
-
-func dialectOf(id engine.ID) dialect {
-	switch id {
-	case engine.SGLang:
-		return dialect{start: (*replica).sglang, understand: (*settings).understandSGLang, graphsAreSet: true}
-	case engine.TRTLLM:
-		return dialect{start: (*replica).trtllm, understand: (*settings).understandTRTLLM, onceForAll: true, graphsAreSet: true}
-	default:
-		return dialect{start: (*replica).vllm, understand: (*settings).understandVLLM}
-	}
-}
-
 // A replica stands for all those of one pool.
 type replica struct {
 	all *writer

@@ -29,13 +29,7 @@ func (w *writer) route() {
 	}
 	w.notef("The router finds replicas by names such as %s-1: put their addresses in place. Replicas on one host each need their own port and CUDA_VISIBLE_DEVICES.", example)
 	w.notef("The replicas accept requests from any address, without a key: keep them on a private network.")
-	step := Step{Title: "Start the router"}
-	if w.Engine == engine.TRTLLM && w.PrefillReplicas > 0 {
-		step.Text = w.trtllmRouter()
-	} else {
-		step.Text = w.httpRouter()
-	}
-	w.Steps = append(w.Steps, step)
+	w.Steps = append(w.Steps, Step{Title: "Start the router", Text: dialectOf(w.Engine).route(w)})
 }
 
 // addresses lists a pool's replicas, each in a format whose %s is its host and port.
@@ -51,18 +45,25 @@ func addresses(role engine.Role, count int, format string) []any {
 	return list
 }
 
-// httpRouter is SGLang's for SGLang. vLLM's serves any OpenAI-compatible replicas.
-func (w *writer) httpRouter() string {
-	c, pools := newCommand(router, "vllm-router"), "vllm_pools"
-	if w.Engine == engine.SGLang {
-		c, pools = newCommand(router, "python", "-m", "sglang_router.launch_router"), "sglang_pools"
-	}
+// keepsRanks reports whether a turn must find the attention rank that has its history.
+func (w *writer) keepsRanks() bool { return w.DP > 1 && w.Routing == calc.StickyRouting && w.Turns > 1 }
+
+func (w *writer) vllmRouter() string {
+	c := newCommand(router, "vllm-router")
+	c.setIf(w.keepsRanks(), "vllm_ranks", w.DP)
+	return w.httpRouter(c, "vllm_pools")
+}
+
+func (w *writer) sglangRouter() string {
+	c := newCommand(router, "python", "-m", "sglang_router.launch_router")
+	c.turnOn(w.keepsRanks(), "sglang_ranks")
+	return w.httpRouter(c, "sglang_pools")
+}
+
+// httpRouter adds what those two have in common. pools is the setting for separate prefill.
+func (w *writer) httpRouter(c *command, pools string) string {
 	c.set("port", w.port())
 	c.set("routing", w.Routing)
-	if w.DP > 1 && w.Routing == calc.StickyRouting && w.Turns > 1 {
-		c.setIf(w.Engine == engine.VLLM, "vllm_ranks", w.DP)
-		c.turnOn(w.Engine == engine.SGLang, "sglang_ranks")
-	}
 	list := func(words []any) {
 		for _, word := range words {
 			c.add(word)
@@ -79,7 +80,11 @@ func (w *writer) httpRouter() string {
 	return c.String()
 }
 
+// trtllmRouter is only for separate prefill. vLLM's serves any replicas with OpenAI's API.
 func (w *writer) trtllmRouter() string {
+	if w.PrefillReplicas == 0 {
+		return w.httpRouter(newCommand(router, "vllm-router"), "")
+	}
 	urls := func(role engine.Role, count int) code {
 		var list strings.Builder
 		for _, line := range addresses(role, count, "    - %s") {

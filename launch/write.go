@@ -109,7 +109,7 @@ func (w *writer) script() string {
 func (w *writer) chooseCheckpoint(worker *engine.Worker) {
 	m := worker.Model
 	w.checkpoint = repository(w.Model, m)
-	w.quantise = w.Weights == gpu.FP8 && m.ServedWeights() == gpu.BF16 && w.Engine != engine.TRTLLM
+	w.quantise = w.Weights == gpu.FP8 && m.ServedWeights() == gpu.BF16 && dialectOf(w.Engine).quantises
 	converted := w.quantise || w.Weights == gpu.FP32 && m.ServedWeights() == gpu.BF16
 	if w.checkpoint == "" || w.Weights != m.ServedWeights() && !converted {
 		held := w.Weights
@@ -120,10 +120,7 @@ func (w *writer) chooseCheckpoint(worker *engine.Worker) {
 		w.notef("Replace %s with the id or path of this model in %s.", unknownCheckpoint, strings.ToUpper(string(held)))
 	}
 	if m.RemoteCode {
-		spelling := "--trust-remote-code"
-		if w.Engine == engine.TRTLLM {
-			spelling = "--trust_remote_code"
-		}
+		spelling := program(w.Engine).flag("trust").name()
 		w.notef("This checkpoint runs code of its own. Read that, then add %s, or the engine and the benchmark will not start.", spelling)
 	}
 }
