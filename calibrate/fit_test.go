@@ -46,6 +46,33 @@ func TestFitRecoversASlowerCluster(t *testing.T) {
 	}
 }
 
+func TestFitHandlesRanksSpeculationSeparatePrefillAndTails(t *testing.T) {
+	slow := calc.NewCalibration("h200-sxm", "sglang")
+	slow.Weights, slow.Compute, slow.Attention = 1.3, 1.3, 1.3
+	s := calc.Scenario{
+		Model: "qwen3-30b-a3b", GPU: slow.GPU, Engine: slow.Engine, TP: 1, DP: 2, EP: 2, PrefillReplicas: 1, Speculation: "eagle", AcceptedTokens: 2.2,
+		InputTokens: 800, InputP99: 3000, OutputTokens: 100, OutputP99: 400,
+	}
+	var f File
+	for _, s.Concurrency = range []int{2, 8, 32} {
+		s.Requests, s.Calibration = 4*s.Concurrency, slow.String()
+		result, err := calc.Predict(s)
+		if s.Calibration = ""; err != nil {
+			t.Fatal(err)
+		}
+		f.Runs = append(f.Runs, Run{Scenario: s, Measured: new(Run).Predicted(result)})
+	}
+	report, err := Fit(new(calc.Calculator), f)
+	if err != nil || len(report.Runs) != 3 {
+		t.Fatal(err, report.Skipped)
+	}
+	for _, run := range report.Runs {
+		if before, after := run.Errors(run.Before)[E2E], run.Errors(run.After)[E2E]; math.Abs(after) > math.Abs(before)/3 {
+			t.Errorf("%d users: from %.3f to %.3f", run.Scenario.Concurrency, before, after)
+		}
+	}
+}
+
 func neutral() calc.Calibration { return calc.NewCalibration("h100-sxm", "vllm") }
 
 // slowed is a run whose times are all so many times the prediction.

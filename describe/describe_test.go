@@ -148,6 +148,10 @@ func TestDescribe(t *testing.T) {
 		"a command with a log level": {
 			files{"c": "docker run -e LEVEL=WARNING vllm/vllm-openai --uvicorn-log-level ERROR --model qwen3-8b"}, Options{}, "engine=vllm&model=qwen3-8b", nil,
 		},
+		"weights of another size": {
+			files{"c": "vllm serve qwen3-8b\nNVIDIA L40S\nModel loading took 8.8 GiB"}, Options{}, "engine=vllm&model=qwen3-8b&gpu=l40s",
+			[]string{"by their size on the server it is fp8"},
+		},
 		"a local path": {
 			files{"run.sh": "vllm serve /models/Llama-3.1-70B-Instruct/", "notes.txt": "hello"}, Options{}, "engine=vllm&model=/models/Llama-3.1-70B-Instruct/",
 			[]string{"is no preset. Add its config.json. By its name, it may be Llama-3.1-70B-Instruct", "In notes.txt: Nothing was recognised"},

@@ -71,6 +71,21 @@ func (d *Description) predict(c *calc.Calculator) {
 			o.Predicted = o.In(&r, s)
 		}
 	}
+	d.checkWeights(c, s)
+}
+
+// checkWeights asks for the precision if the server's weights have the size of another than the model's own.
+func (d *Description) checkWeights(c *calc.Calculator, s calc.Scenario) {
+	i := slices.IndexFunc(d.Observed, func(o Observation) bool { return o.Metric == "weights_gib" })
+	if i < 0 {
+		return
+	}
+	if precision, err := calibrate.WeightsOfSize(c, s, d.Observed[i].Measured); err == nil && precision != s.Weights {
+		d.Missing = append(d.Missing, Gap{
+			Field: "weights", Text: "Nothing names their precision, but by their size on the server it is " + string(precision) + ".",
+			Fix: calc.Fix{{Field: "weights", Value: string(precision)}},
+		})
+	}
 }
 
 // ofMemory reports whether the figure holds under any load.

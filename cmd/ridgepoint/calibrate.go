@@ -124,13 +124,23 @@ func readRuns(c console, path string) (file calibrate.File, err error) {
 	return file, err
 }
 
+// pathEnd fits a path into a cell by its end, which tells it from its neighbours.
+func pathEnd(path string) string {
+	const longest = 47
+	name := []rune(printable(path))
+	if len(name) <= longest {
+		return string(name)
+	}
+	return "…" + string(name[len(name)-longest:])
+}
+
 func printRuns(w io.Writer, fit calibrate.Report) {
 	runs := newTable("run", "figure", "measured", "predicted", "calibrated")
 	for _, row := range fit.Rows() {
 		beside := func(value float64) string {
 			return fmt.Sprintf("%s (%+.0f%%)", figure(value), 100*(value/row.Measured-1))
 		}
-		runs.add(printable(row.Run), row.Figure, figure(row.Measured), beside(row.Before), beside(row.After))
+		runs.add(pathEnd(row.Run), row.Figure, figure(row.Measured), beside(row.Before), beside(row.After))
 	}
 	runs.print(w)
 }

@@ -96,7 +96,7 @@ func writeScenario(w io.Writer, s calc.Scenario) error {
 func printDescription(w io.Writer, d *describe.Description) {
 	taken := newTable("field", "value", "from")
 	for _, fact := range d.Taken {
-		taken.add(fact.Field, printable(fact.Brief()), printable(fact.Source))
+		taken.add(fact.Field, printable(fact.Brief()), pathEnd(fact.Source))
 	}
 	taken.print(w)
 	if len(d.Observed) > 0 {
@@ -106,7 +106,7 @@ func printDescription(w io.Writer, d *describe.Description) {
 			if o.Predicted > 0 {
 				predicted = fmt.Sprintf("%s (%+.0f%%)", figure(o.Predicted), 100*(o.Predicted/o.Measured-1))
 			}
-			observed.add(o.Metric, figure(o.Measured), predicted, printable(o.Source))
+			observed.add(o.Metric, figure(o.Measured), predicted, pathEnd(o.Source))
 		}
 		fmt.Fprintln(w)
 		observed.print(w)

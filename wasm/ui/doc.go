@@ -7,6 +7,7 @@
 //	ui         the App: state, links, rendering, long work, the frame around a view
 //	ui/views   the list of views; a new view is a package and a line there
 //	ui/form    the scenario's inputs, for any view to include
+//	ui/paste   the box that turns what the reader has into the scenario
 //	ui/widget  cards, tables, inputs, buttons and notices
 //	ui/chart   plots and bars as SVG
 //	ui/format  numbers for people

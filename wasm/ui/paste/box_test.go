@@ -49,7 +49,7 @@ func TestLaterEditsStayAndScrapesGiveTheLoad(t *testing.T) {
 func TestAPathOffersItsPreset(t *testing.T) {
 	s := uitest.Open(t, "", new(estimate.View))
 	s.Type("pasted", "vllm serve /models/Qwen3-8B --kv-cache-dtype fp8")
-	s.Click("Use that preset")
+	s.Click("Use Qwen3-8B")
 	if s.Wants("You have chosen Qwen3 8B for it."); !strings.Contains(s.Link(), "kv_cache=fp8") || s.Metric("tpot_ms") <= 0 {
 		t.Errorf("the link is %s", s.Link())
 	}

@@ -78,8 +78,10 @@ func (b *Box) report(p *ui.Page) g.Node {
 			text = g.Group{g.Text("You have chosen " + plan.Describe(p.Calculator(), s, "model") + " for it.")}
 		case s.Trace != nil && (gap.Field == "rate" || gap.Field == "input_tokens"):
 			continue
+		case gap.Fix != nil && p.Get(gap.Field) == gap.Fix[0].Value:
+			continue
 		case gap.Fix != nil:
-			text = append(text, widget.Button("Use that preset", ui.Apply(append(precisions(p), gap.Fix...))))
+			text = append(text, widget.Button("Use "+gap.Fix[0].Value, ui.Apply(append(precisions(p), gap.Fix...))))
 		case gap.Field == "gpu" || (gap.Field == "model" && d.Scenario.Model == "") || gap.Field == "engine" || gap.Field == "tp":
 			text = append(text, g.Text("The estimate uses "+plan.Describe(p.Calculator(), s, gap.Field)+"."))
 		case gap.Field == "rate" || gap.Field == "input_tokens":
