@@ -33,7 +33,7 @@ func TestWhatDoesNotStartGetsTheCheapestFixesFirst(t *testing.T) {
 		twoCards + "&input_tokens=5000":                            "tp [memory_utilization 0.97 and max_seqs 32 tp 4]",
 		twoCards + "&input_tokens=8000":                            "tp [kv_cache fp8 and memory_utilization 0.95 and max_seqs 32 tp 4]",
 		"model=deepseek-r1&dp=8&ep=8":                              "tp [weights int4 dp 16 and ep 16]",
-		"model=qwen3.5-27b&max_seqs=1024":                          "max_seqs [max_seqs 334 weights int4 tp 2]",
+		"model=qwen3.5-27b&max_seqs=1024":                          "max_seqs [max_seqs 303 weights int4 tp 2]",
 		"model=llama-3.3-70b&tp=2&prefill_replicas=1&prefill_tp=1": "prefill_tp [weights fp8 prefill_tp 2]",
 		"model=llama-3.3-70b&prefill_replicas=1&prefill_tp=1":      "tp [weights fp8 tp 2 and prefill_tp 2]",
 

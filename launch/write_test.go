@@ -143,11 +143,18 @@ func TestRemoteCodeIsNeverTrustedForTheUser(t *testing.T) {
 	}
 }
 
-// vLLM reports room for 345 states of this model on an H100.
+// The numbers of states are from vLLM's own errors, as users have published them
+// (the first in vllm-project/recipes, pull request 551).
 func TestTheRunningLimitOfAHybridModelStarts(t *testing.T) {
-	words := strings.Fields(commandsOf(t, `{"model": "qwen3.5-27b", "concurrency": 32}`).Launch)
-	if seqs, _ := strconv.Atoi(words[slices.Index(words, "--max-num-seqs")+1]); seqs < 256 || seqs > 345 {
-		t.Error(words)
+	for scenario, states := range map[string]int{
+		`{"model": "Qwen/Qwen3.5-27B-FP8", "memory_utilization": 0.95}`: 856,
+		`{"model": "Qwen/Qwen3.5-27B-FP8", "gpu": "l40s"}`:              167,
+		`{"model": "qwen3.5-27b", "concurrency": 32}`:                   345,
+	} {
+		words := strings.Fields(commandsOf(t, scenario).Launch)
+		if seqs, _ := strconv.Atoi(words[slices.Index(words, "--max-num-seqs")+1]); seqs < states*3/4 || seqs > states {
+			t.Errorf("%s with room for %d", words, states)
+		}
 	}
 }
 

@@ -241,7 +241,7 @@ func (c *Cache) SeqsThatFit(given bool, longestTokens int) int {
 	case given || poolBytes <= 0:
 		return c.seqs
 	case c.rule == statePages:
-		const marginGiB = 1.5 // for our error in the cache's size
+		const marginGiB = 3 // for our error in the cache's size, and a vision tower's profile
 		most *= max(1-marginGiB/c.CacheGiB, 0.5)
 	default:
 		// States get half of the pool, or more where sequences are short, but leave room for one.
