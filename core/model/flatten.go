@@ -31,7 +31,9 @@ func flatten(top object) object {
 	}
 	flattenDeltaAttention(flat)
 	flattenStep(flat)
-	flattenMetaParams(flat)
+	if top["dim"] != nil {
+		flattenMetaParams(flat)
+	}
 	return canonical(flat)
 }
 

@@ -68,3 +68,13 @@ func TestStoredConfigsKeepTheirMeaning(t *testing.T) {
 		t.Errorf("got  %swant %s", got, want)
 	}
 }
+
+// A stored config has true in place of what the release that wrote it did not understand.
+func TestStoredConfigsWithUnreadKeysOpen(t *testing.T) {
+	m := parse(t, toy(withLatent+`"index_topk": 8, "index_n_heads": 2, "index_head_dim": 16, "index_topk_freq": 2, "indexer_types": true,
+		"multiple_of": 1024, "quantization_config": {"quant_method": "nvfp4", "mixed_precision": true}`))
+	if len(m.Groups) != 2 || m.Groups[0].MLP.Width != 512 || !strings.Contains(m.Notes[0], "mixes precisions") {
+		t.Errorf("got %d groups, with notes %q", len(m.Groups), m.Notes)
+	}
+	checkRoundTrip(t, m)
+}

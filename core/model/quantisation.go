@@ -45,6 +45,10 @@ func (r *reader) readQuantisation(m *Model, layers []Group, count int) {
 		r.failf("the config leaves its precision to the checkpoint's %s; give that too", QuantisationFile)
 		return
 	}
+	if config["mixed_precision"] == true { // in links of 0.1.0
+		kept["mixed_precision"] = true
+		r.notef("The checkpoint mixes precisions, and this copy of its config counts all but the narrowest as 16-bit. Give the config again.")
+	}
 	rules := r.rules(config)
 	if slices.ContainsFunc(rules, func(r rule) bool { return r.scheme.weights == "" }) || len(rules) > maxSchemes {
 		r.failf("the quantisation %s cannot be modelled: Ridgepoint knows 8-bit and 4-bit weights; remove quantization_config and choose the nearest precision", describeMethod(config))

@@ -159,6 +159,7 @@ func (r *reader) list(name string) []any {
 	value := r.value(name)
 	list, ok := value.([]any)
 	switch {
+	case value == true: // A stored config may have this from [brief].
 	case value != nil && !ok:
 		r.failf("%s is %s, not a list", name, shown(value))
 	case len(list) > maxLayers:
