@@ -29,8 +29,8 @@ type checker struct {
 type (
 	kernelID struct {
 		op     mfu.Op
-		detail [6]string
-		tp     int
+		detail [7]string
+		count  int // of the column that the op does not hold: tp, sms or slots
 	}
 	caseID struct {
 		kernel       int
@@ -104,7 +104,7 @@ func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
 }
 
 func (c *checker) checkDuplicate(row Row, r Record) {
-	kernel := kernelID{row.Op, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel}, cmp.Or(r.TP, r.SMs)}
+	kernel := kernelID{row.Op, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel, r.Phase}, cmp.Or(r.TP, r.SMs, r.Slots)}
 	number, ok := c.kernels[kernel]
 	if !ok {
 		number = len(c.kernels)
@@ -144,16 +144,17 @@ func (c *checker) checkMFU(row *Row, cell string) {
 }
 
 // finish makes the checks that need the whole file.
-func (c *checker) finish() Report {
+func (c *checker) finish(progress Progress) (Report, error) {
 	if len(c.report.Rows)+c.report.Errors == 0 {
 		c.report.add(0, Error, "there are no rows under the header")
 	}
-	c.explain()
-	c.checkOutliers()
-	c.checkParts()
-	c.report.list()
-	c.report.noteUnused()
-	return c.report
+	for _, step := range []func(){c.explain, c.checkOutliers, c.checkParts, c.report.list, c.report.noteUnused} {
+		if err := progress(1); err != nil {
+			return Report{}, err
+		}
+		step()
+	}
+	return c.report, nil
 }
 
 // checkParts leaves out a row that times one of an op's two kernels, if none times the other.

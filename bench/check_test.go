@@ -135,6 +135,10 @@ func TestEveryKindBecomesItsCall(t *testing.T) {
 			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.AllReduce, DType: gpu.BF16, GPUs: 4, Warm: true}, Size: 1024}, TimeUs: 6},
 		},
 		{
+			"x.csv", "dtype,tokens,hidden,inter,experts,slots,topk,ep,latency_us\nfp8,4,1024,512,16,16,2,2,50",
+			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.WideMoE, DType: gpu.FP8, Hidden: 1024, Inter: 512, Experts: 16, TopK: 2, EP: 2, Warm: true}, Size: 4}, TimeUs: 50},
+		},
+		{
 			"x.csv", "op,implementation,nodes,gpus,bytes,latency_us\nsend_recv,nccl,2,2,1024,20",
 			mfu.Sample{Call: mfu.Call{Op: mfu.Op{Family: mfu.Send, DType: gpu.BF16, GPUs: 2, Network: true, Warm: true}, Size: 1024}, TimeUs: 20},
 		},

@@ -25,7 +25,7 @@ func readUntyped(g gpu.GPU, file File, progress Progress) (Report, error) {
 	var why string
 	switch {
 	case len(wide.report.Rows) == 0:
-		return wide.finish(), nil
+		return wide.finish(progress)
 	case float64(wide.beaten-narrow.beaten) >= manyShare*float64(len(wide.report.Rows)):
 		taken, why = narrow, "the rows are too fast for bf16"
 	case wide.bearsOutMFU():
@@ -46,7 +46,7 @@ func readUntyped(g gpu.GPU, file File, progress Progress) (Report, error) {
 		return report, nil
 	}
 	taken.report.Notes = append(taken.report.Notes, fmt.Sprintf("there is no dtype column; taken as %s, since %s", taken.format.base.DType, why))
-	return taken.finish(), nil
+	return taken.finish(progress)
 }
 
 // bearsOutMFU reports whether the stated MFU is that of the latencies, if only

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/internal/pausing"
 )
 
 // Limits of one import. The largest public collection has 290,000 rows in 20 MB for a GPU.
@@ -75,17 +76,21 @@ func ReadFS(fsys fs.FS, root string) ([]File, error) {
 func isPacked(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
 
 // unpack undoes gzip, and refuses files that are too large together before any is parsed.
-func unpack(files []File) ([]File, error) {
+func unpack(files []File, progress Progress) ([]File, error) {
 	files = slices.Clone(files)
 	size, lines := 0, 0
 	for i, file := range files {
 		if isPacked(file.Data) {
-			text, err := gzip.NewReader(bytes.NewReader(file.Data))
+			var stop error
+			text, err := gzip.NewReader(pausing.NewReader(file.Data, func(float64) bool {
+				stop = progress.tell(0)
+				return stop == nil
+			}))
 			if err == nil {
 				files[i].Data, err = io.ReadAll(io.LimitReader(text, int64(MaxBytes-size+1)))
 			}
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Name, err)
+				return nil, fmt.Errorf("%s: %w", file.Name, cmp.Or(stop, err))
 			}
 		}
 		size += len(files[i].Data)

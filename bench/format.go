@@ -30,6 +30,7 @@ const (
 // schema lists the kinds of file. The first whose mark is a column applies.
 var schema = []struct{ kind, mark, required string }{
 	{"gdn", "v_heads", "phase kernel batch seq_len k_heads v_heads head_k_dim head_v_dim"},
+	{"moe_wide", "slots", "dtype tokens hidden inter experts topk ep"},
 	{"moe", "inter", "dtype tokens hidden inter experts topk"},
 	{allToAll, "topk", "op implementation gpus tokens hidden topk"},
 	{"collectives", "gpus", "op implementation gpus bytes"},
@@ -94,7 +95,7 @@ func recognize(name string, header []string, dtype string) (format, error) {
 	}
 	for _, column := range f.required {
 		if !has(column) {
-			return format{}, fmt.Errorf("the column %s is missing; a %s file needs %s", column, f.kind, strings.Join(f.required, ", "))
+			return format{}, fmt.Errorf("the column %s is missing; a file of the kind %s needs %s", column, f.kind, strings.Join(f.required, ", "))
 		}
 	}
 	return f, nil

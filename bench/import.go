@@ -14,6 +14,13 @@ import (
 // page can repaint in it. An error from it stops the job. It may be nil.
 type Progress func(done float64) error
 
+func (p Progress) tell(done float64) error {
+	if p == nil {
+		return nil
+	}
+	return p(done)
+}
+
 // Import is the checked content of one GPU's benchmark files.
 type Import struct {
 	GPU     gpu.GPU
@@ -30,7 +37,7 @@ func Load(g gpu.GPU, files []File, progress Progress) (*Import, error) {
 	if err != nil {
 		return nil, err
 	}
-	if selected, err = unpack(selected); err != nil {
+	if selected, err = unpack(selected, progress); err != nil {
 		return nil, err
 	}
 	in := &Import{GPU: g, skipped: len(files) - len(selected), foreign: foreign}
@@ -40,12 +47,7 @@ func Load(g gpu.GPU, files []File, progress Progress) (*Import, error) {
 	}
 	for _, file := range selected {
 		size := float64(len(file.Data) + 1)
-		report, err := read(g, file, func(done float64) error {
-			if progress == nil {
-				return nil
-			}
-			return progress((before + done*size) / total)
-		})
+		report, err := read(g, file, func(done float64) error { return progress.tell((before + done*size) / total) })
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +83,7 @@ func read(g gpu.GPU, file File, progress Progress) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return c.finish(), nil
+	return c.finish(progress)
 }
 
 // check reads the rows of a file. A GEMM's are of that dtype if they state none.
@@ -177,11 +179,16 @@ func (in *Import) Findings() []Finding {
 
 // Samples gives the used rows of every file; see [AppendSamples].
 func (in *Import) Samples() []mfu.Sample {
-	samples := make([]mfu.Sample, 0, in.Summary().Used)
-	for _, report := range in.Reports {
-		samples = AppendSamples(samples, report.Rows)
-	}
+	samples, _ := in.samples(nil) // Only progress can fail.
 	return samples
+}
+
+func (in *Import) samples(progress Progress) (samples []mfu.Sample, err error) {
+	samples = make([]mfu.Sample, 0, in.Summary().Used)
+	for i := 0; i < len(in.Reports) && err == nil; i++ {
+		samples, err = appendSamples(samples, in.Reports[i].Rows, progress)
+	}
+	return samples, err
 }
 
 // Tables corrects the GPU's built-in tables by the used rows. A wrong MFU does
@@ -190,7 +197,10 @@ func (in *Import) Tables(progress Progress) (*mfu.Tables, error) {
 	if err := in.checkOwner(); err != nil {
 		return nil, err
 	}
-	samples := in.Samples()
+	samples, err := in.samples(progress)
+	if err != nil {
+		return nil, err
+	}
 	if len(samples) > 0 {
 		return mfu.For(in.GPU).Correct(samples, progress)
 	}

@@ -97,7 +97,7 @@ func (r Record) Row(kind string) (Row, error) {
 		GPUs: r.GPUs, Bytes: r.Bytes,
 	}
 	switch kind {
-	case "moe":
+	case "moe", "moe_wide":
 		if r.Matrices != 0 && r.Matrices != 2 && r.Matrices != 3 {
 			return Row{}, fmt.Errorf("matrices is %d, and must be 2 or 3", r.Matrices)
 		}

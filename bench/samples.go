@@ -19,9 +19,20 @@ const (
 // the smallest eager time therefore timed Python, and only bound the kernel's
 // time from above; longer ones timed the kernel. An op's two kernels are added up.
 func AppendSamples(samples []mfu.Sample, rows []Row) []mfu.Sample {
+	samples, _ = appendSamples(samples, rows, nil) // Only progress can fail.
+	return samples
+}
+
+func appendSamples(samples []mfu.Sample, rows []Row, progress Progress) ([]mfu.Sample, error) {
+	const rowsPerProgress = 10_000
 	floors := eagerFloors(rows)
 	waiting := map[mfu.Call]Row{}
-	for _, row := range rows {
+	for i, row := range rows {
+		if i%rowsPerProgress == 0 {
+			if err := progress.tell(0); err != nil {
+				return nil, err
+			}
+		}
 		if row.Unused != "" {
 			continue
 		}
@@ -37,7 +48,7 @@ func AppendSamples(samples []mfu.Sample, rows []Row) []mfu.Sample {
 		}
 		samples = append(samples, row.Sample)
 	}
-	return samples
+	return samples, nil
 }
 
 // eagerFloors finds the smallest eager time of each shape.

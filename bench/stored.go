@@ -52,10 +52,7 @@ func (s Stored) Encode(progress Progress) (string, error) {
 			if packed.Len() > maxStoredBytes {
 				return "", fmt.Errorf("the files pack to more than the %d MiB that can be kept", maxStoredBytes>>20)
 			}
-			if progress == nil {
-				continue
-			}
-			if err := progress(float64(i) / float64(len(s.Files))); err != nil {
+			if err := progress.tell(float64(i) / float64(len(s.Files))); err != nil {
 				return "", err
 			}
 		}
@@ -67,7 +64,7 @@ func (s Stored) Encode(progress Progress) (string, error) {
 }
 
 // DecodeStored reads what [Stored.Encode] wrote.
-func DecodeStored(text string) (Stored, error) {
+func DecodeStored(text string, progress Progress) (Stored, error) {
 	var stored storedJSON
 	err := json.Unmarshal([]byte(text), &stored)
 	switch {
@@ -80,6 +77,6 @@ func DecodeStored(text string) (Stored, error) {
 	for i, file := range stored.Files {
 		files[i] = File{file.Name, file.Data, *cmp.Or(file.DType, new(inferSimDType))}
 	}
-	files, err = unpack(files)
+	files, err = unpack(files, progress)
 	return Stored{stored.GPU, files}, err
 }

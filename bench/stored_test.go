@@ -24,7 +24,7 @@ func TestAStoredImportComesBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, text := range []string{storedV1, fresh} {
-		got, err := DecodeStored(text)
+		got, err := DecodeStored(text, nil)
 		if diff := cmp.Diff(storedExample, got); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", text, err, diff)
 		}
@@ -33,7 +33,7 @@ func TestAStoredImportComesBack(t *testing.T) {
 
 func TestAFileWithoutADTypeIsNotGivenOne(t *testing.T) {
 	text, _ := Stored{"h20", []File{{Name: "f.csv"}}}.Encode(nil)
-	if got, err := DecodeStored(text); err != nil || got.Files[0].DType != "" {
+	if got, err := DecodeStored(text, nil); err != nil || got.Files[0].DType != "" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -42,7 +42,7 @@ func TestStoredFailures(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"version":2,"files":7}`: "newer", `{}`: "damaged", storedV1[:len(storedV1)/2]: "damaged",
 	} {
-		if _, err := DecodeStored(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := DecodeStored(text, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -56,7 +56,7 @@ func TestStoredFailures(t *testing.T) {
 func FuzzDecodeStored(f *testing.F) {
 	f.Add(storedV1)
 	f.Fuzz(func(t *testing.T, text string) {
-		if stored, err := DecodeStored(text); err == nil && stored.GPU == "" {
+		if stored, err := DecodeStored(text, nil); err == nil && stored.GPU == "" {
 			t.Error("an import without a GPU")
 		}
 	})

@@ -166,7 +166,7 @@ func importLayout(group Group) layout {
 // them. They replace any earlier samples of t. Progress, unless nil, is called
 // with the share done every few milliseconds; an error from it stops the work.
 func (t *Tables) Correct(samples []Sample, progress func(done float64) error) (*Tables, error) {
-	groups, err := groupSamples(t.gpu, samples, maxCorrectionSamples)
+	groups, err := groupSamples(t.gpu, samples, maxCorrectionSamples, progress)
 	if err != nil {
 		return nil, err
 	}

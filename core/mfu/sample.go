@@ -37,15 +37,19 @@ type Group struct {
 
 // GroupSamples checks samples and sorts them by their table on a GPU.
 func GroupSamples(g gpu.GPU, samples []Sample) ([]Group, error) {
-	return groupSamples(g, samples, len(samples))
+	return groupSamples(g, samples, len(samples), nil)
 }
 
-// groupSamples thins each group to at most so many samples.
-func groupSamples(g gpu.GPU, samples []Sample, most int) ([]Group, error) {
+// groupSamples thins each group to at most so many samples. Progress is as for [Tables.Correct].
+func groupSamples(g gpu.GPU, samples []Sample, most int, progress func(float64) error) ([]Group, error) {
+	const samplesPerProgress = 10_000
 	var ids []TableID
 	members := map[TableID][]int{}
-	for start, end := 0, 0; start < len(samples); start = end {
+	for start, end, told := 0, 0, 0; start < len(samples); start = end {
 		op, err := samples[start].Op.normalize(g)
+		if err == nil && progress != nil && start-told > samplesPerProgress {
+			told, err = start, progress(0)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -78,8 +78,11 @@ func (im *importer) handle(p *ui.Page, e ui.Event) {
 	case actionDType:
 		im.answer(p, e.Arg)
 	case actionCancel:
+		interrupted := im.offered != nil && im.applied == nil // the new files may have stopped a restore
 		im.offered = nil
-		im.stop(p)
+		if im.stop(p); interrupted {
+			im.Start(p)
+		}
 	case actionRemove:
 		im.remove(p, e.Arg)
 	case actionRepair:
@@ -153,7 +156,7 @@ func (im *importer) offer(p *ui.Page, answer string) {
 	// Without tables, what is saved has not been restored: it was stopped, or is another tab's.
 	text, _ := p.Load(storageKey)
 	if text != "" && (text != im.stored || im.applied == nil) {
-		switch saved, err := bench.DecodeStored(text); {
+		switch saved, err := bench.DecodeStored(text, nil); {
 		case err == nil && saved.GPU == im.gpu:
 			files = saved.Files
 		case answer == "":
@@ -226,7 +229,7 @@ var errStopped = errors.New("it was stopped before it was saved")
 // A change says why files are imported.
 type change struct {
 	basis    string // the saved import that they are to replace
-	restores bool   // they are that import
+	restores bool   // they are to be read from that import
 	removes  bool   // they are what is left of it
 }
 
@@ -245,7 +248,13 @@ func (im *importer) begin(p *ui.Page, files []bench.File, why change) {
 				return nil
 			}
 		}
-		err := im.load(p, files, why.basis, stage)
+		var err error
+		if why.restores {
+			if files, err = im.decode(why.basis, stage("Reading")); err != nil {
+				return
+			}
+		}
+		err = im.load(p, files, why.basis, stage)
 		if err == nil && !why.restores {
 			err = im.save(p, stage("Saving"))
 		}

@@ -11,17 +11,22 @@ const storageKey = "kernel-import"
 
 // Start implements [ui.Starter].
 func (im *importer) Start(p *ui.Page) {
-	im.stored, _ = p.Load(storageKey) // Blocked storage has kept nothing, and saving says so.
-	if im.stored == "" {
-		return
+	// Blocked storage has kept nothing, and saving says so.
+	if im.stored, _ = p.Load(storageKey); im.stored != "" {
+		im.begin(p, nil, change{basis: im.stored, restores: true})
 	}
-	stored, err := bench.DecodeStored(im.stored)
-	if err != nil {
-		im.failure = ui.Sentence("your saved kernel import could not be read: " + err.Error())
-		return
+}
+
+// decode reads a saved import. If that fails, it ends the work and says why.
+func (im *importer) decode(text string, progress bench.Progress) ([]bench.File, error) {
+	stored, err := bench.DecodeStored(text, progress)
+	switch {
+	case err == nil:
+		im.gpu = stored.GPU
+	case !errors.Is(err, errStopped):
+		im.stage, im.failure = "", ui.Sentence("your saved kernel import could not be read: "+err.Error())
 	}
-	im.gpu = stored.GPU
-	im.begin(p, stored.Files, change{basis: im.stored, restores: true})
+	return stored.Files, err
 }
 
 // savedElsewhere gives an import that another tab has saved since this one last looked.
