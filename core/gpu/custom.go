@@ -81,6 +81,10 @@ func (g GPU) Complete() (GPU, error) {
 	if err := g.validate(); err != nil {
 		return GPU{}, fmt.Errorf("custom GPU: %w", err)
 	}
+	// An FP4 peak is NVFP4's unless the datasheet itself names the format or the vendor.
+	if g.FP4TFLOPS > 0 {
+		g.FP4Format = cmp.Or(g.FP4Format, map[Vendor]Precision{AMD: MXFP4}[g.Vendor], NVFP4)
+	}
 	if g.Link == InfinityFabric {
 		g.Vendor = cmp.Or(g.Vendor, AMD)
 	}
@@ -92,9 +96,6 @@ func (g GPU) Complete() (GPU, error) {
 		}
 	}
 	g.Vendor = cmp.Or(g.Vendor, like.Vendor, NVIDIA)
-	if g.FP4TFLOPS > 0 {
-		g.FP4Format = cmp.Or(g.FP4Format, map[Vendor]Precision{NVIDIA: NVFP4, AMD: MXFP4}[g.Vendor])
-	}
 	if g.Like == "" {
 		like = g.Nearest()
 	}

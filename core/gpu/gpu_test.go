@@ -78,12 +78,13 @@ func TestLookup(t *testing.T) {
 // Release 0.1.0 had no vendor, compute capability, FP4 format or host size.
 func TestAnOlderCustomGPUKeepsItsMeaning(t *testing.T) {
 	for figures, want := range map[string]string{
-		`"bf16_tflops":250,"bandwidth_gbps":1800`:                                                        "nvidia 8 bf16 nvlink 8 8 25",
-		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900`:                                        "nvidia 8.9 bf16 pcie 8 8 12.5",
-		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900,"link":"nvlink"`:                        "nvidia 9 bf16 nvlink 8 8 12.5",
-		`"bf16_tflops":1307,"fp8_tflops":2615,"bandwidth_gbps":5300`:                                     "nvidia 9 bf16 nvlink 8 8 50",
-		`"bf16_tflops":2500,"fp8_tflops":5000,"fp4_tflops":1e4,"bandwidth_gbps":8000,"gpus_per_node":72`: "nvidia 10 nvfp4 nvlink 72 72 50",
-		`"bf16_tflops":2250,"fp8_tflops":4500,"fp4_tflops":9e3,"bandwidth_gbps":7800`:                    "nvidia 10 nvfp4 nvlink 8 8 50",
+		`"bf16_tflops":250,"bandwidth_gbps":1800`:                                                              "nvidia 8 bf16 nvlink 8 8 25",
+		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900`:                                              "nvidia 8.9 bf16 pcie 8 8 12.5",
+		`"bf16_tflops":350,"fp8_tflops":700,"bandwidth_gbps":900,"link":"nvlink"`:                              "nvidia 9 bf16 nvlink 8 8 12.5",
+		`"bf16_tflops":1307,"fp8_tflops":2615,"bandwidth_gbps":5300`:                                           "nvidia 9 bf16 nvlink 8 8 50",
+		`"bf16_tflops":2500,"fp8_tflops":5000,"fp4_tflops":1e4,"bandwidth_gbps":8000,"gpus_per_node":72`:       "nvidia 10 nvfp4 nvlink 72 72 50",
+		`"bf16_tflops":2250,"fp8_tflops":4500,"fp4_tflops":9e3,"bandwidth_gbps":7800`:                          "nvidia 10 nvfp4 nvlink 8 8 50",
+		`"bf16_tflops":2500,"fp8_tflops":5000,"fp4_tflops":1e4,"bandwidth_gbps":8000,"link":"infinity_fabric"`: "amd 0 nvfp4 infinity_fabric 8 8 50",
 	} {
 		g, err := gpu.Custom([]byte(`{"memory_gib":48,` + figures + `}`))
 		got := fmt.Sprintf("%v %v %v %v %v %v %v", g.Vendor, g.ComputeCapability, g.Compute(gpu.NVFP4), g.Link, g.DomainGPUs, g.GPUsPerHost, g.NetworkGBps)
