@@ -26,6 +26,13 @@ func (u *setup) startEngine() error {
 	}
 	u.MaxBatchTokens, u.MaxSeqs, u.MemoryUtilization = u.limits.MaxBatchTokens, u.limits.MaxSeqs, u.limits.MemoryUtilization
 	u.spec.MaxBatchTokens = e.StepTokens(u.limits, &w)
+	if e.StreamInterval > 0 && !u.Offline && u.role != engine.Prefill {
+		if u.StreamInterval == 0 && e.StreamInterval > 1 {
+			u.note("Tokens are streamed %d at a time, as the launch command sets. Left alone, %s streams each, which slows large batches: set stream_interval to 1 for that.", e.StreamInterval, e.Name)
+		}
+		u.StreamInterval = cmp.Or(u.StreamInterval, e.StreamInterval)
+		u.spec.StreamInterval = u.StreamInterval
+	}
 	return nil
 }
 

@@ -230,6 +230,11 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.OffloadGiB },
 	},
 	{
+		Name: "stream_interval", Label: "Stream interval", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: maxTokens,
+		Help: "Tokens in each response of TensorRT-LLM's server, whose step loop pays for every one. By default 10 from release 1.1, as in NVIDIA's recipes, and 1 before.",
+		in:   func(s *Scenario) any { return &s.StreamInterval },
+	},
+	{
 		Name: "max_model_len", Label: "Longest sequence", Unit: "tokens", Section: EngineSection, Kind: Integer, Min: 1, Max: maxModelLen,
 		Help: "The cache must hold one sequence of this length; by default the longest request. Tails and conversations are cut to it.",
 		in:   func(s *Scenario) any { return &s.MaxModelLen },

@@ -58,6 +58,7 @@ type Scenario struct {
 	MaxBatchTokens, MaxSeqs int
 	MemoryUtilization       float64
 	OffloadGiB              float64
+	StreamInterval          int
 	MaxModelLen             int
 
 	GPUHourUSD float64

@@ -52,6 +52,7 @@ func (r *replica) trtllmConfig(c *command) {
 	if r.decodes() {
 		c.turnOn(true, "graph_padding")
 		c.set("graph_seqs", r.seqs)
+		c.setIf(s.StreamInterval > 1 && !s.Offline, "stream_interval", s.StreamInterval)
 	}
 	c.setIf(s.Weights == gpu.FP32, "dtype", gpu.FP32)
 	if s.KVCache.ValueBytes() < 2 {

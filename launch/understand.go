@@ -223,6 +223,7 @@ func (s *settings) understandTRTLLM(m *model.Model) {
 	}
 	s.copyNumber("max_batch_tokens")
 	s.copyNumber("max_seqs")
+	s.copyNumber("stream_interval")
 	s.addNumber("offload_gib", thousandths(s.number("offload")/engine.GiB), "offload")
 	drafts := cmp.Or(s.present("draft_tokens"), "mtp_passes")
 	s.speculate(engine.Speculation(s.choice("speculation")), cmp.Or(s.present("draft_model"), "draft_folder"), s.number(drafts), drafts)

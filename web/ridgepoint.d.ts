@@ -141,6 +141,8 @@ export interface Scenario {
   memory_utilization?: number;
   /** Host memory for each GPU that keeps the histories which its cache evicts. */
   offload_gib?: number;
+  /** Tokens in each response of TensorRT-LLM's server, whose step loop pays for every one. By default 10 from release 1.1, as in NVIDIA's recipes, and 1 before. */
+  stream_interval?: number;
   /** The cache must hold one sequence of this length; by default the longest request. Tails and conversations are cut to it. */
   max_model_len?: number;
   /** The engine is called in-process, with its offline limits and no front end. */
@@ -500,7 +502,7 @@ export interface APIComparison {
   usd: number;
   saving_usd: number;
   break_even_tokens: number;
-  capacity_tokens: number;
+  peak_tokens: number;
 }
 
 export interface Step {

@@ -37,6 +37,9 @@ func ReadCases(dir string) ([]calibrate.Run, error) {
 	runs := slices.DeleteFunc(file.Runs, func(r calibrate.Run) bool { return !slices.Contains(gpu.IDs(), r.Scenario.GPU) })
 	for i := range runs {
 		assumeTails(&runs[i])
+		if runs[i].Scenario.Engine == engine.TRTLLM {
+			runs[i].Scenario.StreamInterval = streamInterval(runs[i])
+		}
 	}
 	return runs, nil
 }
@@ -132,4 +135,11 @@ func partition[T any, K comparable](items []T, keyOf func(T) K) (indices [][]int
 		indices[place[key]] = append(indices[place[key]], i)
 	}
 	return indices
+}
+
+// streamInterval is how many tokens a run's server streams at a time, or 0 if its note does not say.
+func streamInterval(r calibrate.Run) (tokens int) {
+	_, after, _ := strings.Cut(r.Note, " every ")
+	_, _ = fmt.Sscanf(after, "%d tokens", &tokens)
+	return tokens
 }

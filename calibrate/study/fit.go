@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/internal/robust"
 )
 
@@ -24,6 +25,8 @@ const (
 	freedom = 1.5
 	// The runs of a deployment share its errors, so each counts for its number to minus this power.
 	sharedError = 0.5
+	// The extended runs leave more settings unstated, and scatter over twice as far.
+	extendedWeight = 0.4
 )
 
 // A Study is the problem of matching the overheads to published runs, laid out
@@ -64,16 +67,30 @@ func around(runs []calibrate.Run, surrogate *surrogate, start engine.Overheads) 
 // weights count deployments rather than rows. A figure that magnifies every
 // error, as a wait near saturation does, counts for that much less.
 func (s *Study) weights() (weights []float64) {
-	sizes := map[Deployment]float64{}
+	type stack struct {
+		Deployment
+		engine  engine.ID
+		weights gpu.Precision
+	}
+	stackOf := func(r calibrate.Run) stack { return stack{DeploymentOf(r), r.Scenario.Engine, r.Scenario.Weights} }
+	sizes := map[stack]float64{}
 	for _, run := range s.runs {
-		sizes[DeploymentOf(run)]++
+		sizes[stackOf(run)]++
 	}
 	for i, run := range s.runs {
-		share := math.Pow(sizes[DeploymentOf(run)], -sharedError)
+		share := math.Pow(sizes[stackOf(run)], -sharedError)
+		if isExtended(run) {
+			share *= extendedWeight
+		}
 		if gpuOf(run).OutlierRuns {
 			share = 0
 		}
-		for figure, weight := range run.Weights() {
+		own := run.Weights()
+		if run.Scenario.Engine == engine.SGLang && streamInterval(run) > 1 {
+			// These servers also look for new requests only every so many steps, which no scenario can state.
+			own[calibrate.TTFT] /= 4
+		}
+		for figure, weight := range own {
 			weights = append(weights, share*weight/max(s.surrogate.responses[i].gain(figure), 1))
 		}
 	}

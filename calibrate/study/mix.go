@@ -55,8 +55,8 @@ type recorder struct {
 	*roofline.Deployment
 	kind    kind
 	stretch float64
-	// maxDecodes keeps out the steps by which an open loop's highest rate is found.
-	maxDecodes float64
+	// largest keeps out the full steps by which a replay finds what it could serve at most.
+	largest roofline.Step
 	bins       [2 * sizeClasses]bin // warm, then cold
 }
 
@@ -65,7 +65,8 @@ func (r *recorder) StepMs(s roofline.Step) float64 {
 	if kindOf(&s) != r.kind {
 		return ms
 	}
-	if s.Decodes <= r.maxDecodes {
+	// A call for decodes stands for many steps, among which the first after a pause is nothing.
+	if s.Decodes <= r.largest.Decodes && s.PrefillTokens <= r.largest.PrefillTokens && (!s.Cold || r.kind != decodeSteps) {
 		_, octave := math.Frexp(s.PrefillTokens)
 		class := min(max(octave/2, 0), sizeClasses-1)
 		if s.Cold {

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -83,16 +84,17 @@ func (r *response) record(c *calc.Calculator, run calibrate.Run, anchor engine.O
 		stretched, _ := c.Predict(run.Scenario) // Time does not decide what is refused.
 		for figure, time := range asTimes(run.Predicted(stretched)) {
 			if r.Times[figure] > 0 {
-				r.Elasticities[k][figure] = (time/r.Times[figure] - 1) / (stretch - 1)
+				r.Elasticities[k][figure] = elasticity(time/r.Times[figure], stretch)
 			}
 		}
 	}
-	maxDecodes := math.Inf(1)
+	largest := roofline.Step{Decodes: float64(run.Scenario.Concurrency + run.Scenario.Batch)}
 	if run.Scenario.Rate > 0 {
-		maxDecodes = 2*result.MeanBatch + 8
+		largest.Decodes = 2*result.MeanBatch + 8
 	}
+	largest.PrefillTokens = 2 * largest.Decodes * float64(cmp.Or(run.Scenario.InputTokens, 1024))
 	for k := range frontEndWork {
-		steps := recording{like: recorder{kind: k, stretch: stretch, maxDecodes: maxDecodes}}
+		steps := recording{like: recorder{kind: k, stretch: stretch, largest: largest}}
 		c.Steps = steps.wrap
 		respond(k, stretch)
 		mixes[k] = steps.mix()
@@ -107,6 +109,14 @@ func (r *response) record(c *calc.Calculator, run calibrate.Run, anchor engine.O
 		respond(frontEndWork, frontEndStretch)
 	}
 	return mixes
+}
+
+// elasticity is the slope of a straight line or, past 1, the exponent of a power.
+func elasticity(growth, stretch float64) float64 {
+	if growth > stretch {
+		return math.Log(growth) / math.Log(stretch)
+	}
+	return (growth - 1) / (stretch - 1)
 }
 
 func asTimes(f calibrate.Figures) [calibrate.FigureCount]float64 {
@@ -156,14 +166,15 @@ func (r *response) predict(deployments []*roofline.Deployment, anchor, overheads
 		if figure == calibrate.TTFT || figure == calibrate.E2E {
 			change += (r.delayMs(overheads, anchor) - r.delayMs(anchor, anchor)) / times[figure]
 		}
-		// A queue that empties stops falling, so a straight line must not reach zero.
-		times[figure] *= (change + math.Hypot(change+1, softFloor) + 1) / (1 + math.Hypot(1, softFloor))
+		// Times add up, but a queue that magnifies them follows a power, which cannot pass zero.
+		gain := max(r.gain(figure), 1)
+		times[figure] *= math.Pow(max(1+change/gain, leastShare), gain)
 	}
 	return calibrate.Figures{TTFTMs: times[calibrate.TTFT], TPOTMs: times[calibrate.TPOT], E2EMs: times[calibrate.E2E], OutputTPS: 1 / times[calibrate.Throughput]}
 }
 
-// softFloor is about the share of a figure below which it falls more slowly than its line.
-const softFloor = 0.2
+// leastShare of its first value is as low as any time is taken to fall.
+const leastShare = 0.1
 
 // frontEndMs is the work for a request that others queue behind.
 func (r *response) frontEndMs(o *engine.Overheads) float64 {

@@ -22,11 +22,13 @@ type Engine struct {
 	PrefillFirst   bool    // prompts run alone, before any decode
 	Async          bool    // a step is planned while the one before it runs
 	ReservedOutput float64 // the share of unwritten output that admission sets aside
-	StreamsInLoop  bool    // the step loop itself makes a response for every token
 	BlockTokens    int     // the cache is handed out in blocks of this size
 	GraphTokens    int     // a step with prefill runs as piecewise graphs up to this size
 
-	BalanceSteps          int  // prompts wait for up to so many steps until every attention rank has one
+	BalanceSteps int // prompts wait for up to so many steps until every attention rank has one
+	// StreamInterval is the usual tokens in a response, where the step loop itself makes them, and otherwise 0.
+	StreamInterval int
+
 	RoundRobinRanks       bool // attention ranks are dealt requests in turn, whatever their load
 	ReservesBeforePrefill bool // a decoder sets a request's cache aside before its prefill starts
 	OffloadsOnWrite       bool // host memory gets every prefix as it is written, not only those evicted

@@ -15,48 +15,55 @@ type Overhead int
 const (
 	SmallGEMMScale Overhead = iota
 	SustainedScale
-	QuantizedGEMMScale
 	LibraryFP8Scale
 	WeightOnlyLaunchShare
 	GraphSavingUs
 	DecodeAttentionScale
+	VendorAttentionScale
+	PrefillAttentionScale
 	SharedPrefixReads
 	RecurrentPrefillScale
 	RecurrentDecodeScale
 	RoutingSkew
 	SmallMoEScale
+	BlockMoEScale
 	RoutingUs
 	LargeMoEScale
 	MXFP4MoEScale
+	SmallWideScale
+	LargeWideScale
+	WideFP4Scale
+	ExpertImbalance
 	SmallKernelUs
 	QuantizeUs
 	SmallKernelBytes
 	SamplingPasses
 	SmallAllReduceScale
 	LargeAllReduceScale
-	SmallDispatchScale
-	LargeDispatchScale
-	AMDSmallGEMMScale
-	AMDLargeGEMMScale
+	DispatchScale
+	NetworkDispatchUs
+	CDNA3GEMMScale
 	AMDMoEScale
 	AMDAttentionScale
 	AMDAllReduceScale
+	AMDLaunchScale
 	CDNA3MoEScale
 	EarlyROCmScale
 	V0StepMs
 	V0RankUs
-	SyncStepMs
+	StepMs
 	SyncSequenceUs
-	AsyncStepMs
-	AsyncSequenceUs
-	AsyncShare
-	OverlapStepMs
-	OverlapSequenceUs
+	SequenceUs
+	HiddenSequenceUs
+	UnoverlappedStepMs
 	StreamingUs
 	PiecewiseLayerUs
 	CompiledLaunchUs
 	EagerLaunchUs
 	TRTLLMLaunchUs
+	ExpertLaunchUs
+	RecurrentLaunchUs
+	BlockLaunchUs
 	AdmitUs
 	WakeMs
 	DraftStepUs

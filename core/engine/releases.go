@@ -40,14 +40,14 @@ var releases = []release{
 	}},
 	{VLLM, version{0, 8}, func(e *Engine) { // the V1 engine
 		e.PrefillFirst = false
-		e.StepCost, e.LaunchCost = SyncStepMs, CompiledLaunchUs
+		e.StepCost, e.LaunchCost = StepMs, CompiledLaunchUs
 		e.GraphTokens, e.FusesQuantization = 512, true
 		e.logitBytes = sortedLogitBytes
 	}},
 	{VLLM, version{0, 9, 1}, func(e *Engine) { e.windows = keepWindow }}, // the hybrid cache manager
 	{VLLM, version{0, 14}, func(e *Engine) {
 		e.Async = true
-		e.StepCost, e.SequenceCost = AsyncStepMs, AsyncSequenceUs
+		e.SequenceCost = HiddenSequenceUs
 	}},
 	{VLLM, version{0, 15}, func(e *Engine) { e.reusesStates = true }},
 	{VLLM, version{0, 17}, func(e *Engine) {
@@ -62,20 +62,21 @@ var releases = []release{
 			RoundRobinRanks: true, ReservesBeforePrefill: true, StreamsCache: true, OffloadsOnWrite: true,
 			logitBytes: logitBytes, windows: windowPool, states: statePool, stateSlots: 3, reusesStates: true,
 			ReservedOutput: 0.1, // where its new_token_ratio settles
-			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: EagerLaunchUs,
+			StepCost:       StepMs, SequenceCost: HiddenSequenceUs, LaunchCost: EagerLaunchUs,
 		}
 	}},
 	{SGLang, version{0, 5, 10}, func(e *Engine) { e.GraphTokens = wholeChunk }}, // pull request 16331
 	{SGLang, version{0, 5, 19}, func(e *Engine) { e.stateSlots = overlapSlots }},
 	{TRTLLM, version{0, 0}, func(e *Engine) {
 		*e = Engine{
-			Name: "TensorRT-LLM", Async: true, StreamsInLoop: true, BlockTokens: 32,
+			Name: "TensorRT-LLM", Async: true, StreamInterval: 1, BlockTokens: 32,
 			FusesAllReduce: true, FusesQuantization: true, VendorKernels: true,
 			utilization: 0.9, logitBytes: logitBytes, windows: keepWindow, states: stateForEachSeq,
 			ReservedOutput: 1, // GUARANTEED_NO_EVICT
-			StepCost:       OverlapStepMs, SequenceCost: OverlapSequenceUs, LaunchCost: TRTLLMLaunchUs,
+			StepCost:       StepMs, SequenceCost: HiddenSequenceUs, LaunchCost: TRTLLMLaunchUs,
 		}
 	}},
+	{TRTLLM, version{1, 1}, func(e *Engine) { e.StreamInterval = 10 }}, // what the published recipes set at least
 }
 
 // Lookup returns an engine as of a version such as "0.15.1" or "v1.0.0rc3".

@@ -83,7 +83,8 @@ func (e Engine) sglangFor(w *Worker) Engine {
 	}
 	// Without its spare slots, the prefix cache could copy a state that the next step is writing.
 	copiesStates := w.Recurrent() && e.stateSlots > 1 && e.stateSlots < overlapSlots
-	e.Async = w.Parallel.PP == 1 && !copiesStates && w.Speculation != NGram
+	e.Async = w.Parallel.PP == 1 && !copiesStates && w.Speculation != NGram &&
+		(w.Speculation == "" || e.Since(0, 5, 13)) // that release made its overlapping worker the default
 	return e
 }
 

@@ -15,7 +15,7 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 	if window > 0 {
 		reach = float64(window)
 	}
-	decodeTuning, prefillTuning := c.attentionTunings()
+	decodeTuning, prefillTuning := c.attentionTunings(decode.Family)
 	spared := 1 - c.Overheads[engine.SharedPrefixReads]
 	sliding := window > 0 && decode.Family == mfu.AttentionDecode
 	k := kernel{
@@ -38,9 +38,13 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 	})
 }
 
-func (c *compiler) attentionTunings() (decode, prefill tuning) {
-	decode = scaled(c.Overheads[engine.DecodeAttentionScale] * c.Scales.Attention)
-	prefill = scaled(c.Overheads[engine.SustainedScale] * c.Scales.Compute)
+func (c *compiler) attentionTunings(family mfu.Family) (decode, prefill tuning) {
+	decodeScale := engine.VendorAttentionScale
+	if family == mfu.AttentionDecode && !c.Engine.VendorKernels {
+		decodeScale = engine.DecodeAttentionScale
+	}
+	decode = scaled(c.Overheads[decodeScale] * c.Scales.Attention)
+	prefill = scaled(c.Overheads[engine.PrefillAttentionScale] * c.Scales.Compute)
 	decode.savedUs, prefill.savedUs = c.Overheads[engine.GraphSavingUs], c.Overheads[engine.GraphSavingUs]
 	return decode, prefill
 }
@@ -60,9 +64,6 @@ func likeWholePrompts(s Step, reach float64) (batch, length float64) {
 	}
 	return 1, math.Sqrt(2 * keys * s.PrefillTokens)
 }
-
-// recurrentKernels are the Triton kernels of a chunked scan, each launched from Python.
-const recurrentKernels = 12
 
 func (c *compiler) recurrentDecode() tuning {
 	return scaled(c.Overheads[engine.RecurrentDecodeScale] * c.Scales.Attention)

@@ -104,7 +104,7 @@ func (k *kernel) shape(s Step) string {
 	switch op := k.op; {
 	case op.Family == mfu.GEMM:
 		return fmt.Sprintf("%.0f × %d × %d, %s", size, op.K, op.N, op.DType)
-	case op.Family == mfu.MoE:
+	case k.part == ExpertPart:
 		return fmt.Sprintf("%.0f tokens, %d of %d × %d × %d, %s", size, op.TopK, op.Experts, op.Hidden, op.Inter, op.DType)
 	case k.part == NetworkPart, op.Family == mfu.AllReduce:
 		return fmt.Sprintf("%.0f KiB", size/1024)

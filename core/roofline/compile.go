@@ -37,18 +37,14 @@ func Compile(spec Spec) (*Deployment, error) {
 	c.addNetwork(blocks)
 	c.addOutput()
 	d.kernels = c.kernels
-	d.graphLaunchUs = float64(blocks/2) * spec.Overheads[engine.PiecewiseLayerUs] * spec.Scales.Launch
 	for i := range d.kernels {
 		k := &d.kernels[i]
 		if k.axis < countAxes && d.knotsUs[k.axis] == nil {
 			d.knotsUs[k.axis] = make([]float64, knots)
 		}
-		if k.axis == prefillAxis && k.parts > 1 { // Piecewise graphs leave a layer's mixer out.
-			d.graphLaunchUs += float64(k.launches()) * spec.Overheads[spec.Engine.LaunchCost] * spec.Scales.Launch
-		}
 		d.byAxis[k.axis] = append(d.byAxis[k.axis], k)
-		d.launchUs += float64(k.launches()) * spec.Overheads[spec.Engine.LaunchCost] * spec.Scales.Launch
 	}
+	d.graphLaunchUs, d.launchUs = c.launchTimesUs(blocks / 2)
 	if drafter, ok := spec.Drafter(); ok && c.err == nil {
 		d.drafter, c.err = Compile(drafter)
 	}
@@ -73,7 +69,9 @@ func (c *compiler) add(k kernel) {
 	if k.tuning == (tuning{}) {
 		k.tuning = scaled(1)
 	}
-	c.onStack(&k)
+	if c.gpu.Vendor == gpu.AMD {
+		c.onAMD(&k)
+	}
 	c.kernels = append(c.kernels, k)
 }
 

@@ -14,35 +14,40 @@ func (c *compiler) expertAxis() axis {
 	return tokenAxis
 }
 
+// exchangesTokens reports whether an all-to-all takes tokens only to the GPUs of their experts.
+func (c *compiler) exchangesTokens() bool {
+	ranks := c.Parallel.TP * c.Parallel.DP
+	// Within a host of Hopper GPUs, TensorRT-LLM gathers.
+	gathers := c.gpu.Link == gpu.PCIe || (c.Engine.VendorKernels && c.gpu.ComputeCapability < gpu.Blackwell && ranks <= c.gpu.DomainGPUs)
+	return c.Parallel.DP > 1 && c.Parallel.EP == ranks && !gathers
+}
+
 // addDispatch takes each attention rank's tokens to their experts and back.
 func (c *compiler) addDispatch(experts mfu.Op, layers int) {
 	ranks := c.Parallel.TP * c.Parallel.DP
 	switch {
 	case c.Parallel.DP <= 1: // Every GPU has every token, and the block's all-reduce adds the results.
-	case c.Parallel.EP < ranks || c.gpu.Link == gpu.PCIe:
+	case !c.exchangesTokens():
 		// A gather and a scatter are the two halves of an all-reduce.
 		rowBytes := float64(experts.Hidden * activationBytes)
 		c.add(kernel{
-			name: "Gather and scatter tokens", part: DispatchPart, calls: layers, parts: 2, axis: paddedAxis, tuning: c.allReduceTuning(),
+			name: "Gather and scatter tokens", part: DispatchPart, calls: layers, axis: paddedAxis, tuning: c.allReduceTuning(),
 			op:   mfu.Op{Family: mfu.AllReduce, GPUs: ranks},
 			work: func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 },
 		})
 	default:
 		tp := float64(c.Parallel.TP) // The GPUs of a rank each send a share of its tokens.
+		tuning := scaled(c.Overheads[engine.DispatchScale] * c.Scales.Network)
+		if ranks > c.gpu.DomainGPUs {
+			tuning.savedUs = -c.Overheads[engine.NetworkDispatchUs]
+		}
 		c.add(kernel{
-			name: "Dispatch and combine", part: DispatchPart, calls: layers, parts: 4, curve: c.allToAll(experts, ranks),
-			work: func(s Step) (tokens, _ float64) { return s.Tokens() / tp, 0 },
-			tuning: tuning{
-				small:     c.Overheads[engine.SmallDispatchScale] * c.Scales.Network,
-				large:     c.Overheads[engine.LargeDispatchScale] * c.Scales.Network,
-				crossover: dispatchCrossoverTokens,
-			},
+			name: "Dispatch and combine", part: DispatchPart, calls: layers, curve: c.allToAll(experts, ranks),
+			work:   func(s Step) (tokens, _ float64) { return s.Tokens() / tp, 0 },
+			tuning: tuning,
 		})
 	}
 }
-
-// dispatchCrossoverTokens is about where decode's batches end and prefill's begin.
-const dispatchCrossoverTokens = 512
 
 // allToAll times a dispatch and its combine on the faster of the engine's back
 // ends, since engines choose one for decode and another for prefill.

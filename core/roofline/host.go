@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
@@ -13,6 +14,10 @@ func (d *Deployment) hostUs(s *Step, gpuUs float64) float64 {
 	us := 1000 * o[e.StepCost]
 	if e.StepCost == engine.V0StepMs {
 		us += o[engine.V0RankUs] * float64(d.Parallel.TP-1)
+	}
+	overlapping := e.SequenceCost != engine.SyncSequenceUs // by design, whatever this worker does
+	if overlapping && !e.Async {
+		us += 1000 * o[engine.UnoverlappedStepMs]
 	}
 	if s.Decodes > 0 {
 		us += o[engine.DraftStepUs] * float64(d.Speculation.DraftTokens)
@@ -25,12 +30,15 @@ func (d *Deployment) hostUs(s *Step, gpuUs float64) float64 {
 		us += o[engine.AdmitUs] * s.Prefills * d.Scales.Sequence
 	}
 	sequencesUs := o[e.SequenceCost] * s.Sequences() * d.Scales.Sequence
-	if e.StreamsInLoop && !d.Offline {
-		us += o[engine.StreamingUs] * s.Sequences() * d.Scales.Sequence
+	if d.StreamInterval > 0 {
+		us += o[engine.StreamingUs] * s.Sequences() / float64(d.StreamInterval) * d.Scales.Sequence
+	}
+	if overlapping {
+		us += o[engine.SequenceUs] * s.Sequences() * d.Scales.Sequence
 	}
 	if e.Async {
 		// The host works on the next step meanwhile, and shows only if it is the slower.
-		return us + o[engine.AsyncShare]*sequencesUs + exposedUs((1-o[engine.AsyncShare])*sequencesUs+d.launchingUs(s), gpuUs)
+		return us + exposedUs(sequencesUs+d.launchingUs(s), gpuUs)
 	}
 	return us + sequencesUs + exposedUs(d.launchingUs(s), gpuUs)
 }
@@ -55,4 +63,25 @@ func (d *Deployment) launchingUs(s *Step) float64 {
 		ungraphed = fast.Min(fast.Max(2*(s.Tokens()/limit-0.75), 0), 1)
 	}
 	return d.graphLaunchUs + ungraphed*(d.launchUs-d.graphLaunchUs)
+}
+
+// launchTimesUs is the host's time to launch a step with prefill as piecewise graphs, and without any.
+func (c *compiler) launchTimesUs(layers int) (graphedUs, eagerUs float64) {
+	o := &c.Overheads
+	graphedUs = float64(layers) * o[engine.PiecewiseLayerUs]
+	for i := range c.kernels {
+		k := &c.kernels[i]
+		if k.axis == decodeAxis {
+			continue // One kernel serves the decodes too.
+		}
+		eagerUs += float64(k.calls) * (o[c.Engine.LaunchCost] + k.launchUs)
+		if k.axis == prefillAxis { // The graphs' pieces lie between these.
+			graphedUs += float64(k.calls) * k.launchUs
+		}
+	}
+	scale := c.Scales.Launch
+	if c.gpu.Vendor == gpu.AMD {
+		scale *= o[engine.AMDLaunchScale]
+	}
+	return scale * graphedUs, scale * eagerUs
 }

@@ -60,24 +60,16 @@ type kernel struct {
 	name  string
 	part  Part
 	calls int
-	parts int // the kernels that the host launches for one call, where they are several
-	axis  axis
-	curve curve
+	// launchUs is what a call costs the host outside a graph, beyond what any kernel does.
+	launchUs float64
+	axis     axis
+	curve    curve
 	// work turns a step into the curve's arguments. Nil passes the axis's count.
 	// A kernel with a single count is given a step of so many decodes.
 	work func(Step) (size, length float64)
 	// op is what the breakdown prints as the shape; zero for a kernel without a table.
 	op     mfu.Op
 	tuning tuning
-}
-
-// launches counts what the host launches for the row in a step with prefill,
-// where one attention kernel serves the decodes too.
-func (k *kernel) launches() int {
-	if k.axis == decodeAxis {
-		return 0
-	}
-	return k.calls * max(k.parts, 1)
 }
 
 // tuning turns a time from a table into the time inside a running engine. The

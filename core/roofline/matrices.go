@@ -1,8 +1,6 @@
 package roofline
 
 import (
-	"math"
-
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -13,7 +11,7 @@ func (c *compiler) addMatrix(x model.Matrix, layers int) {
 	k := c.gemm(x, layers)
 	// A compiler cannot fuse anything into the attention kernel.
 	followsAttention := x.Module == model.MixerModule && x.Out == c.Model.Hidden
-	fused := c.Engine.VendorKernels || (c.Engine.FusesQuantization && (x.Precision == gpu.FP8 || x.Precision == gpu.NVFP4) && !followsAttention)
+	fused := (c.Engine.VendorKernels && x.Precision != gpu.FP8Block) || (c.Engine.FusesQuantization && (x.Precision == gpu.FP8 || x.Precision == gpu.NVFP4) && !followsAttention)
 	if k.op.Prequantized && !fused {
 		c.addSmallIf(false, layers, x.In+x.In/2)
 		if x.Module != model.SharedModule {
@@ -38,12 +36,12 @@ func (c *compiler) gemm(x model.Matrix, calls int) kernel {
 	op.Prequantized = op.Compute.ValueBytes() < activationBytes
 	small, large := c.Overheads[engine.SmallGEMMScale], c.Overheads[engine.SustainedScale]
 	k := kernel{name: x.Name, part: MatrixPart, calls: calls, op: op}
-	switch {
-	case c.usesLibraryFP8(op):
+	if op.Prequantized && op.DType == gpu.FP8Block {
+		k.launchUs = c.Overheads[engine.BlockLaunchUs]
+	}
+	if c.usesLibraryFP8(op) {
 		large = c.Overheads[engine.LibraryFP8Scale]
 		k.curve = narrowed{c.table(mfu.Op{Family: mfu.GEMM, N: op.N, K: (op.K + 1) / 2}), 1}
-	case op.Prequantized:
-		large = c.Overheads[engine.QuantizedGEMMScale]
 	}
 	k.tuning = c.matrixTuning(op, small, large, 1)
 	return k
@@ -84,57 +82,4 @@ func (c *compiler) matrixTuning(op mfu.Op, small, large, tokensPerRow float64) t
 		large:     large * c.Scales.Compute / c.WhatIf.MatmulSpeed,
 		crossover: tokensPerRow * c.gpu.RidgePoint(op.Compute) * op.DType.ValueBytes() / 2,
 	}
-}
-
-// evenExperts is the size up to which training keeps a layer's experts evenly
-// used. Finer experts specialise, so the tokens of one workload favour some.
-const evenExperts = 8
-
-// expertKernels are top-k, sorting (two), two grouped GEMMs, the activation and the sum.
-const expertKernels = 7
-
-func (c *compiler) addExperts(g model.Group) {
-	e := g.Experts
-	op := mfu.Op{
-		Family: mfu.MoE, Hidden: e.Hidden, Inter: e.Width, Experts: e.Count, TopK: e.TopK,
-		EP: c.Parallel.EP, Ungated: !e.Gated,
-	}
-	for _, x := range c.matrices(g) {
-		if x.Module == model.ExpertsModule {
-			op.DType, op.Compute = x.Precision, c.arithmetic(x.Precision)
-		}
-	}
-	large := c.Overheads[engine.LargeMoEScale]
-	if op.DType == gpu.MXFP4 && c.gpu.ComputeCapability == gpu.Hopper {
-		large = c.Overheads[engine.MXFP4MoEScale]
-	}
-	tokensPerRow := float64(e.Count) / float64(e.TopK)
-	tuning := c.matrixTuning(op, c.Overheads[engine.SmallMoEScale], large, tokensPerRow)
-	tuning.savedUs = -c.Overheads[engine.RoutingUs]
-	c.add(kernel{
-		name: "Routed experts", part: ExpertPart, calls: g.Layers, parts: expertKernels, op: op, axis: c.expertAxis(),
-		curve:  routed{c.table(op), math.Pow(max(float64(e.Count)/evenExperts, 1), -c.Overheads[engine.RoutingSkew])},
-		tuning: tuning,
-	})
-	c.addDispatch(op, g.Layers)
-	if g.MLP != nil {
-		c.addSmall(g.Layers, 3*c.Model.Hidden) // adds the shared experts' output
-	}
-}
-
-// routed is an expert layer under real routing, in which tokens agree on their
-// experts more or less often than in the table's benchmark.
-type routed struct {
-	*mfu.Curve
-	novelty float64 // what each token after the first counts for
-}
-
-func (r routed) At(tokens, _ float64) mfu.Point {
-	novel := 1 + r.novelty*(tokens-1)
-	p, read := r.Curve.At(tokens, 0), r.Curve.At(novel, 0)
-	computeUs := p.MFU * p.TimeUs
-	p.TimeUs = r.TimeTouchingUs(tokens, r.Touched(novel))
-	p.Bytes, p.FloorUs = read.Bytes, max(computeUs, min(read.FloorUs, p.TimeUs))
-	p.MFU, p.BandwidthGBps = computeUs/p.TimeUs, p.Bytes/p.TimeUs/1e3
-	return p
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/model"
 )
@@ -74,7 +75,7 @@ func (c *compiler) addDeltaNet(d *model.DeltaNet, layers int) {
 	c.add(kernel{name: "DeltaNet, decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: op, tuning: c.recurrentDecode()})
 	op.Family = mfu.GDNPrefill
 	c.add(kernel{
-		name: "DeltaNet, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: op, tuning: c.recurrentPrefill(), parts: recurrentKernels,
+		name: "DeltaNet, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: op, tuning: c.recurrentPrefill(), launchUs: c.Overheads[engine.RecurrentLaunchUs],
 		work: func(s Step) (batch, length float64) { return s.Prefills, s.PrefillTokens / max(s.Prefills, 1) },
 	})
 	c.addSmall(layers, 3*d.ValueHeads*d.ValueDim) // the gated norm
@@ -95,6 +96,6 @@ func (c *compiler) addMamba(m *model.Mamba, stateBytes float64, layers int) {
 		name = "Short convolution"
 	}
 	c.add(kernel{name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, curve: scan(2), tuning: c.recurrentDecode()})
-	c.add(kernel{name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, curve: scan(4.0 / scanChunkTokens), tuning: c.recurrentPrefill(), parts: recurrentKernels})
+	c.add(kernel{name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, curve: scan(4.0 / scanChunkTokens), tuning: c.recurrentPrefill(), launchUs: c.Overheads[engine.RecurrentLaunchUs]})
 	c.addSmall(2*layers, 3*inner) // the convolution and the gated norm
 }

@@ -45,7 +45,7 @@ func (c *compiler) addSparse(l *model.Latent, layers int) {
 	}
 	decode, prefill := op, op
 	decode.Family, prefill.Family = mfu.SparseDecode, mfu.SparsePrefill
-	decodeTuning, prefillTuning := c.attentionTunings()
+	decodeTuning, prefillTuning := c.attentionTunings(decode.Family)
 	c.add(kernel{
 		name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: decode, tuning: decodeTuning,
 		work: func(s Step) (size, keys float64) { return lists(s.Decodes, s.ContextTokens) },

@@ -17,6 +17,7 @@ type Spec struct {
 	Weights, KVCache gpu.Precision
 	Offline          bool // no server streams the tokens
 	MaxBatchTokens   int  // of a step in one pipeline stage
+	StreamInterval   int  // tokens in each response that the step loop makes; 0 where it makes none
 	Role             engine.Role
 	Speculation      Speculation
 

@@ -159,7 +159,5 @@ func (p Problem) newtonStep(rows []row, values []float64) (step []float64, ok bo
 		curvature[j*n+j] += stiffness
 		gradient[j] = gradient[j]*slope + stiffness*(parameter.logit(values[j])-parameter.logit(parameter.Prior))
 	}
-	var factors mat.Cholesky
-	solution := mat.NewVecDense(n, gradient)
-	return gradient, factors.Factorize(mat.NewSymDense(n, curvature)) && factors.SolveVecTo(solution, solution) == nil
+	return gradient, solveSymmetric(curvature, gradient)
 }

@@ -86,6 +86,8 @@ func (b *builder) applies(name string) bool {
 		return s.Speculation == engine.DraftModel || varied("speculation")
 	case "turn_tokens", "offload_gib":
 		return turns
+	case "stream_interval":
+		return s.Engine == engine.TRTLLM && !s.Offline
 	}
 	return b.appliesToLoad(name, turns)
 }

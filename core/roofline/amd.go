@@ -1,0 +1,35 @@
+package roofline
+
+import (
+	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/core/gpu"
+)
+
+// onAMD adapts a kernel's tuning, which describes NVIDIA's software. AMD's tables
+// are borrowed from NVIDIA's GPUs or, where it has its own, are a tuner's best.
+func (c *compiler) onAMD(k *kernel) {
+	o, t, cdna3 := &c.Overheads, &k.tuning, c.gpu.FP4TFLOPS == 0
+	scale := 1.0
+	switch {
+	case k.part == NetworkPart:
+		t.large *= o[engine.AMDAllReduceScale]
+		return
+	case k.part == MatrixPart && cdna3 && k.op.DType != gpu.FP8Block:
+		t.large *= o[engine.CDNA3GEMMScale]
+	case k.part == ExpertPart && cdna3:
+		scale = o[engine.CDNA3MoEScale]
+	case k.part == ExpertPart:
+		scale = o[engine.AMDMoEScale]
+	case k.part == AttentionPart:
+		scale = o[engine.AMDAttentionScale]
+	}
+	if c.beforeAITER() {
+		scale *= o[engine.EarlyROCmScale]
+	}
+	t.small, t.large = scale*t.small, scale*t.large
+}
+
+// beforeAITER reports whether the engine is older than its use of AMD's kernel library.
+func (c *compiler) beforeAITER() bool {
+	return (c.Engine.ID == engine.VLLM && !c.Engine.Since(0, 8, 0)) || (c.Engine.ID == engine.SGLang && !c.Engine.Since(0, 4, 4))
+}
