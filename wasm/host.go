@@ -58,11 +58,26 @@ func (h host) Read(files []ui.File, done func([][]byte, error)) {
 			return
 		}
 		contents := make([][]byte, len(files))
-		for i := range contents {
-			contents[i] = bytesOf(arrays.Index(i))
-		}
-		done(contents, nil)
+		h.copyIn(contents, arrays, 0, 0, func() { done(contents, nil) })
 	})
+}
+
+// copyIn fills contents from JavaScript's arrays, from an offset in one of them on.
+// It pauses every few milliseconds, so that a large file does not hold the page.
+func (h host) copyIn(contents [][]byte, arrays js.Value, index, offset int, done func()) {
+	const bytesPerTask = 8 << 20
+	for left := bytesPerTask; index < len(contents); index, offset = index+1, 0 {
+		array := arrays.Index(index)
+		if offset == 0 {
+			contents[index] = make([]byte, array.Length())
+		}
+		copied := js.CopyBytesToGo(contents[index][offset:], array.Call("subarray", offset, offset+left))
+		if left -= copied; offset+copied < len(contents[index]) {
+			h.await(h.object.Call("pause"), func(js.Value, error) { h.copyIn(contents, arrays, index, offset+copied, done) })
+			return
+		}
+	}
+	done()
 }
 
 // call turns what a method throws into an error.

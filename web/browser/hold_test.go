@@ -65,3 +65,16 @@ func BenchmarkHold(b *testing.B) {
 		})
 	}
 }
+
+func TestFilesThatAreCopiedInPiecesArriveWhole(t *testing.T) {
+	dir := t.TempDir()
+	files := site.Files{"a.json": []byte(detailedResult(1500)), "b.json": []byte(detailedResult(20)), "c.json": []byte(detailedResult(1400))}
+	if err := files.Write(dir); err != nil {
+		t.Fatal(err)
+	}
+	page := browser.Open(t, "view=accuracy")
+	page.Pick(".drop-zone [type=file]", filepath.Join(dir, "a.json"), filepath.Join(dir, "b.json"), filepath.Join(dir, "c.json"))
+	if page.Wants("a.json", "b.json", "c.json"); strings.Contains(page.Text(".rp"), "not valid JSON") {
+		t.Errorf("a file was damaged: %s", page.Text(".rp"))
+	}
+}

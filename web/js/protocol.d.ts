@@ -52,5 +52,7 @@ export interface Host {
   copy(text: string): Promise<void>;
   fetch(url: string, maxBytes: number): Promise<{ status: number; body: Uint8Array }>;
   read(indexes: number[]): Promise<Uint8Array[]>;
+  /** Settles in a later task. */
+  pause(): Promise<void>;
   wake(): void;
 }
