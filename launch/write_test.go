@@ -36,7 +36,7 @@ func TestLaunchCommands(t *testing.T) {
 		`{"engine": "sglang", ` + moe + `}`: "python -m sglang.launch_server --model-path Qwen/Qwen3-30B-A3B --port 8000 --tp-size 2 --pp-size 2 --ep-size 2 " +
 			"--quantization fp8 --kv-cache-dtype fp8_e4m3 --context-length 4000 --chunked-prefill-size 2048 --max-running-requests 64 " +
 			"--cuda-graph-max-bs 64 --mem-fraction-static 0.85",
-		`{"engine": "trtllm", ` + moe + `}`: "cat > replica.yml <<'EOF'\ncuda_graph_config:\n  enable_padding: true\n  max_batch_size: 64\n" +
+		`{"engine": "trtllm", ` + moe + `}`: "cat > replica.yml <<'EOF'\ncuda_graph_config:\n  enable_padding: true\n  max_batch_size: 64\nstream_interval: 10\n" +
 			"kv_cache_config:\n  dtype: fp8\nEOF\ntrtllm-serve YOUR_CHECKPOINT --tp_size 2 --pp_size 2 --ep_size 2 --max_seq_len 4000 " +
 			"--max_num_tokens 2048 --enable_chunked_prefill --max_batch_size 64 --kv_cache_free_gpu_memory_fraction 0.85 --extra_llm_api_options replica.yml",
 	} {
