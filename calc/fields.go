@@ -190,7 +190,7 @@ var fields = []Field{
 		in:   func(s *Scenario) any { return &s.Burstiness },
 	},
 	{
-		Name: "trace_speed", Label: "Trace speed", Unit: "×", Section: LoadSection, Kind: Number, Min: 0.001, Max: 10_000,
+		Name: "trace_speed", Label: "Trace speed", Unit: "times", Section: LoadSection, Kind: Number, Min: 0.001, Max: 10_000,
 		Help: "How many times faster than it was logged a trace is replayed.",
 		in:   func(s *Scenario) any { return &s.TraceSpeed },
 	},

@@ -17,6 +17,10 @@ import (
 func suggest(p *ui.Page) *ui.Job[[]plan.Suggestion] {
 	scenario, _ := p.Scenario()
 	return ui.Work(p, "suggestions", scenario, func(found *[]plan.Suggestion, yield func(float64) bool) {
+		const mostRequests = 100_000 // Each idea is a replay of its own.
+		if scenario.Trace != nil && len(scenario.Trace.Requests) > mostRequests {
+			return
+		}
 		*found = plan.SuggestInSteps(p.Calculator(), scenario, func() bool { return yield(0) })
 	})
 }

@@ -53,7 +53,7 @@ func (b *builder) traceInputs() g.Node {
 		return zone
 	}
 	if b.resolved.Trace == nil {
-		return g.Group{widget.Box("wide", widget.QuietButton("Replay "+held.Name, ui.ReplayTrace(true))), zone}
+		return g.Group{widget.Box("wide", widget.Button("Replay "+held.Name, ui.ReplayTrace(true))), zone}
 	}
 	input, output := held.Trace.MeanTokens()
 	facts := fmt.Sprintf("%s over %s, with %s tokens in and %s out on average.",
@@ -61,7 +61,7 @@ func (b *builder) traceInputs() g.Node {
 	return g.Group{
 		widget.Box("trace wide", h.Strong(g.Text(held.Name)), widget.Note(facts),
 			widget.Note("The file stays in this browser. A link carries only its summary: the mean rate, the lengths and their tails."),
-			widget.QuietButton("Edit the summary instead", ui.ReplayTrace(false))),
+			widget.Button("Edit the summary instead", ui.ReplayTrace(false))),
 		zone,
 	}
 }

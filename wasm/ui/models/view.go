@@ -80,8 +80,10 @@ func results(p *ui.Page, rig plan.Rig, job *ui.Job[[]plan.Fit]) g.Node {
 			format.Int(fit.Scenario.MaxModelLen), format.Number(fit.Result.UserTPS)+" tok/s",
 			format.Millis(fit.Result.TTFTMs).String(), format.Short(float64(fit.Params)), layout(&fit.Scenario))...)
 	}
-	body := g.Group{widget.Table("Models that fit", columns, rows),
-		widget.Note("Each is set up for a few users, with a running limit of 8 and, where it must, 95% of the memory. A name opens its estimate.")}
+	body := g.Group{
+		widget.Note("Speeds are for one user, with a running limit of 8 and, where needed, 95% of the memory. A marked precision needs a quantised checkpoint."),
+		widget.Table("Models that fit", columns, rows),
+	}
 	if job.Done && len(fits) == 0 {
 		body = g.Group{widget.Notice(widget.Warning, "No preset runs here. Try more GPUs, a shorter context or another engine.")}
 	}
