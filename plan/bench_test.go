@@ -3,6 +3,7 @@ package plan_test
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/plan"
@@ -45,6 +46,7 @@ func BenchmarkPlan(b *testing.B) {
 		{"8_h100_rate", `{` + qwen + `, "gpu": "h100-sxm", "max_gpus": 8, "rate": 4}`},
 		{"default_rate", `{"rate": 10}`},
 		{"default_rate_70b", `{"model": "llama-3.3-70b", "rate": 20}`},
+		{"default_chat_rate", `{"workload": "chat", "rate": 10}`},
 		{"default_chat", `{"workload": "chat", "model": "qwen3-32b", "concurrency": 2000}`},
 		{"agents", `{"workload": "agent", "model": "minimax-m2.5", "gpu": "h200-sxm", "concurrency": 200}`},
 		{"batch", `{"batch": 1000000, "deadline_hours": 8}`},
@@ -60,10 +62,22 @@ func BenchmarkPlan(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			goal := decode[plan.Goal](b, c.goal)
 			for b.Loop() {
-				p, err := goal.Run(new(calc.Calculator))
-				if err != nil || len(p.Offers) == 0 {
-					b.Fatal(err, p.Obstacle)
+				start := time.Now()
+				search, err := goal.Start(new(calc.Calculator))
+				if err != nil {
+					b.Fatal(err)
 				}
+				first := time.Duration(0)
+				for range search.Steps() {
+					if first == 0 && len(search.Plan().Offers) > 0 {
+						first = time.Since(start)
+					}
+				}
+				p := search.Plan()
+				if len(p.Offers) == 0 {
+					b.Fatal(p.Obstacle)
+				}
+				b.ReportMetric(first.Seconds()*1000, "ms-to-an-offer")
 				b.ReportMetric(float64(p.Predictions), "predictions")
 			}
 		})
