@@ -64,7 +64,7 @@ func (l *layout) start(role engine.Role) (ok bool) {
 	const smallBudget = 2048
 	s := l.search
 	try := func(scenario calc.Scenario) bool {
-		a, starts := s.calculator.Approximate(scenario, role, s.request)
+		a, starts := s.calculator.Approximate(lightlyLoaded(scenario), role, s.request)
 		if ok = starts && (a.Advisable || s.holdsTP()); ok {
 			l.scenario, l.decode = scenario, a
 		}
@@ -81,6 +81,12 @@ func (l *layout) start(role engine.Role) (ok bool) {
 		l.promptMs = l.decode.PromptMs()
 	}
 	return ok
+}
+
+// lightlyLoaded keeps the kind of a load that only a fleet could take, for checks of one replica.
+func lightlyLoaded(s calc.Scenario) calc.Scenario {
+	s.Concurrency, s.Rate = min(s.Concurrency, 1), min(s.Rate, 0.1)
+	return s
 }
 
 // holdsTP reports whether the user has chosen the split, so that one that only just fits is offered too.
@@ -181,9 +187,9 @@ func (l *layout) tune(bar float64) {
 
 func (s *Search) starts(tuning calc.Scenario) bool {
 	if s.holdsTP() {
-		return s.calculator.Fits(tuning)
+		return s.calculator.Fits(lightlyLoaded(tuning))
 	}
-	return s.calculator.Advisable(tuning)
+	return s.calculator.Advisable(lightlyLoaded(tuning))
 }
 
 // outOfReach reports whether what was tried shows that another step budget cannot serve a size.
@@ -213,6 +219,9 @@ func paceFarOff(c Check) bool {
 func (l *layout) refine() {
 	const neighbours = 4
 	best := l.best
+	if l.prefill != nil && l.search.goal.HasTotal() {
+		return // Each pool has been shrunk.
+	}
 	ls := l.loadSearch(best.tuning, best.cost)
 	start := ls.below(best.size.load)
 	if best.FinishHours > 0 { // More replicas finish sooner for the same money.

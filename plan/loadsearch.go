@@ -37,8 +37,11 @@ func (ls loadSearch) run(floor, first int) *Offer {
 	for at, guesses := first, 0; high-low > 1; guesses++ {
 		t := ls.try(min(max(at, low+1), high-1))
 		switch {
-		case t.Offer == nil:
+		case ls.layout.search.stopped:
 			return met.Offer
+		case t.Offer == nil: // Its load is past the limits of a scenario.
+			high, at = t.index, (low+t.index)/2
+			continue
 		case t.meets:
 			low, met = t.index, t
 		default:

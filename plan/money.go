@@ -35,7 +35,7 @@ type APIComparison struct {
 	// BreakEvenTokens is the volume at which both cost the same, and PeakTokens
 	// the volume if the load were always at its peak.
 	BreakEvenTokens float64 `json:"break_even_tokens"`
-	PeakTokens  float64 `json:"peak_tokens"`
+	PeakTokens      float64 `json:"peak_tokens"`
 }
 
 // WithoutPricing is the goal without the options that price offers but do not
@@ -50,10 +50,13 @@ func (s *Search) Reprice(as *Search) {
 	s.dailyLoad, s.goal.APIInputUSD, s.goal.APIOutputUSD = as.dailyLoad, as.goal.APIInputUSD, as.goal.APIOutputUSD
 }
 
+// exactDollars drops the error of floating point, so that equal costs compare as equal.
+func exactDollars(usd float64) float64 { return math.Round(usd*1e6) / 1e6 }
+
 // price sets the costs that rank offers.
 func (o *Offer) price() {
-	o.USDPerHour = rounded(float64(o.GPUs)*o.layout.gpu.usdPerHour, 12)
-	o.USDPerMonth = rounded(o.USDPerHour*HoursPerMonth, 12)
+	o.USDPerHour = exactDollars(float64(o.GPUs) * o.layout.gpu.usdPerHour)
+	o.USDPerMonth = exactDollars(o.USDPerHour * HoursPerMonth)
 	o.USDPerMillionTokens = o.USDPerHour / 3600 / o.OutputTPS * 1e6
 	o.TotalUSD = o.USDPerHour * o.FinishHours
 }

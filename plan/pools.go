@@ -13,12 +13,16 @@ import (
 // This file searches deployments with separate prefill and decode. Each pool's
 // layouts are approximated alone, and only the most promising pairs are replayed.
 
-// disaggregatedPredictions bounds the replays of two pools, which are the
-// slowest, unless the budget is so small that there are few to make.
+// disaggregatedPredictions bounds the replays of two pools, which are the slowest.
 const disaggregatedPredictions = 24
 
 // closeEnough is the ratio of costs within which a large fleet of two pools is not searched further.
 const closeEnough = 1.02
+
+// fewChoices reports whether every fleet of two pools within the bounds can be replayed.
+func (s *Search) fewChoices() bool {
+	return s.goal.HasTotal() && s.goal.MaxGPUs > 0 && s.goal.MaxGPUs <= usualReplicaGPUs && len(s.gpus)*len(s.gpus[0].variants) <= 2
+}
 
 // holdsTwoPools reports whether the goal sets a field of the prefill pool, and so asks for one.
 func (g *Goal) holdsTwoPools() bool { return g.Scenario != g.Scenario.DecodePool() }
@@ -77,13 +81,15 @@ func (s *Search) searchTwoPools() {
 	for i, chip := range s.gpus {
 		s.advance(twoPoolsPhase, float64(i)/float64(2*len(s.gpus)))
 		// A second pool does not make up for a GPU that is several times too dear.
-		if best := s.lowestCostOn(chip); math.IsInf(best, 1) || best <= maxCostRatio*s.lowestCost() {
+		best, lowest := s.lowestCostOn(chip), s.lowestCost()
+		twoTooDear := s.goal.Ranking() == ByHour && 2*cmp.Or(chip.usdPerHour, 1) >= lowest
+		if !twoTooDear && (math.IsInf(best, 1) || best <= maxCostRatio*lowest) {
 			pairs = append(pairs, s.disaggregatedLayouts(chip)...)
 		}
 	}
 	limit := s.predictions + disaggregatedPredictions
 	for _, l := range byPromise(pairs) {
-		if s.stopped || (s.predictions >= limit && s.mostGPUs(l.gpu) > usualReplicaGPUs) {
+		if s.stopped || (s.predictions >= limit && !s.fewChoices()) {
 			return
 		}
 		s.advance(twoPoolsPhase, 1-float64(max(limit-s.predictions, 0))/(2*disaggregatedPredictions))
@@ -116,7 +122,7 @@ func byPromise(pairs []*layout) []*layout {
 // likelyBeats narrows the bound, once other pairs have shown how much of it they achieve.
 func (l *layout) likelyBeats(bar float64) bool {
 	achieved := l.search.achieved[l.kind()]
-	if achieved == 0 || l.search.mostGPUs(l.gpu) <= usualReplicaGPUs || l.point.Running <= float64(l.decode.Scenario.DP) {
+	if achieved == 0 || l.search.fewChoices() || l.point.Running <= float64(l.decode.Scenario.DP) {
 		return true
 	}
 	return l.costAt(l.point, optimism*l.likelyLoad()) < bar
@@ -163,7 +169,7 @@ func (l *layout) fewSizesUnder(bar float64) (sizes []size) {
 	affordable := func(z size) bool { return l.hourlyCost(z) < bar && l.rentedGPUs(z) <= s.mostGPUs(l.gpu) }
 	for row := least; affordable(row); row.replicas++ {
 		for z := row; affordable(z); z.prefillReplicas++ {
-			if z.load = s.total() / l.capacity(z); len(sizes) == few {
+			if z.load = s.total() / l.capacity(z); len(sizes) >= few && !s.fewChoices() {
 				return nil
 			}
 			sizes = append(sizes, z)

@@ -21,7 +21,7 @@ const (
 	// GPUs within contenderMargin of the lowest cost are tried under other step budgets.
 	contenderMargin = 1.25
 	// Layouts that cannot be the cheapest are sized until there are wantedOffers.
-	wantedOffers = 10
+	wantedOffers = 8
 )
 
 // A Search is the work on one goal. It is a branch and bound: layouts are
@@ -102,7 +102,7 @@ func (s *Search) resolve() (full calc.Scenario, err error) {
 	if err := s.checkSpeculation(); err != nil {
 		return full, err
 	}
-	first := s.gpus[0].variants[0].DecodePool()
+	first := lightlyLoaded(s.gpus[0].variants[0].DecodePool())
 	first.TP = cmp.Or(first.TP, max(first.EP/max(first.DP, 1), 1))
 	if full, err = s.calculator.Resolve(first); err == nil {
 		return full, nil
@@ -110,7 +110,7 @@ func (s *Search) resolve() (full calc.Scenario, err error) {
 	for _, chip := range s.gpus {
 		for _, variant := range chip.variants {
 			for _, split := range s.splits(variant.Parallel(), chip) {
-				if full, invalid := s.calculator.Resolve(withSplit(variant.DecodePool(), split)); invalid == nil {
+				if full, invalid := s.calculator.Resolve(withSplit(lightlyLoaded(variant.DecodePool()), split)); invalid == nil {
 					return full, nil
 				}
 			}
@@ -142,10 +142,10 @@ func (g Goal) Run(c *calc.Calculator) (Plan, error) {
 
 // The phases of a search, as the shares of its work at which each starts and ends.
 var (
-	layoutsPhase  = [2]float64{0, 0.45}
-	tuningPhase   = [2]float64{0.45, 0.6}
-	twoPoolsPhase = [2]float64{0.6, 0.8}
-	detailPhase   = [2]float64{0.8, 0.99}
+	layoutsPhase    = [2]float64{0, 0.45}
+	twoPoolsPhase   = [2]float64{0.45, 0.6}
+	contendersPhase = [2]float64{0.6, 0.8}
+	detailPhase     = [2]float64{0.8, 0.99}
 )
 
 func (s *Search) advance(phase [2]float64, share float64) {
@@ -173,19 +173,22 @@ func (s *Search) Steps() iter.Seq[float64] {
 
 func (s *Search) findCheapest(yield func(float64) bool) {
 	s.findings = findings{yield: yield, achieved: map[kind]float64{}}
-	if !s.goal.holdsTwoPools() {
-		for i, chip := range s.gpus {
-			s.advance(layoutsPhase, float64(i)/float64(len(s.gpus)))
-			s.searchGPU(chip)
-		}
-		s.tuneContenders()
+	if s.goal.holdsTwoPools() {
+		s.searchTwoPools()
+		return
 	}
-	if s.goal.holdsTwoPools() || !(s.goal.Simple || s.goal.Scenario.Offline || s.request.OutputTokens <= 1) {
+	for i, chip := range s.gpus {
+		s.advance(layoutsPhase, float64(i)/float64(len(s.gpus)))
+		s.searchGPU(chip)
+	}
+	onePool := slices.Clone(s.tried)
+	if !s.goal.Simple && !s.goal.Scenario.Offline && s.request.OutputTokens > 1 {
 		s.searchTwoPools()
 	}
+	s.searchContenders(byLowestCost(onePool))
 }
 
-// searchGPU finds the best simple layout on one GPU, and any complex one that beats it.
+// searchGPU finds the best simple layout on one GPU, under the engine's own limits.
 func (s *Search) searchGPU(chip *gpuChoice) {
 	var layouts []*layout
 	for _, variant := range chip.variants {
@@ -193,13 +196,10 @@ func (s *Search) searchGPU(chip *gpuChoice) {
 			layouts = append(layouts, s.layouts(chip, variant, engine.Aggregated)...)
 		}
 	}
-	layouts = byLowestCost(layouts)
 	s.tried = append(s.tried, layouts...)
-	for _, complex := range []bool{false, true} {
-		for _, l := range layouts {
-			if l.complex() == complex && s.couldLead(l, s.lowestCostOn(chip)) {
-				l.searchWithin(s.lowestCostOn(chip))
-			}
+	for _, l := range byLowestCost(layouts) {
+		if bar := s.lowestCostOn(chip); !l.complex() && s.couldLead(l, bar) {
+			l.searchWithin(bar)
 		}
 	}
 }
@@ -215,17 +215,25 @@ func (s *Search) wantsSafeAt(cost float64) bool {
 	return len(s.met) > 0 && cost == s.lowestSimpleCost() && s.lowestCostWhere(func(o *Offer) bool { return o.Safe }) > cost
 }
 
-// tuneContenders tries other limits on each layout that could then be the
-// cheapest simple one, and on the best of each GPU that comes near.
-func (s *Search) tuneContenders() {
-	for i, l := range byLowestCost(s.tried) {
-		s.advance(tuningPhase, float64(i)/float64(len(s.tried)))
-		bar, own := s.lowestSimpleCost(), s.lowestCostOn(l.gpu)
+// searchContenders tries data-parallel attention, and other limits than the
+// engine's own, wherever they could change the first offer or come near it.
+func (s *Search) searchContenders(layouts []*layout) {
+	for i, l := range layouts {
+		s.advance(contendersPhase, float64(i)/float64(len(layouts)))
+		lowest, simple, own := s.lowestCost(), s.lowestSimpleCost(), s.lowestCostOn(l.gpu)
+		bar := min(simple, complexityMargin*lowest)
 		switch {
 		case l.complex():
-			bar = min(s.lowestCost(), bar/complexityMargin)
+			if bar = min(lowest, simple/complexityMargin); math.IsInf(own, 1) { // Only so may this GPU serve at all.
+				bar = maxCostRatio * lowest
+			}
+			if s.couldLead(l, bar) {
+				l.searchWithin(bar)
+			}
+		case l.best != nil && l.best.cost == simple:
+			bar = simple
 		case math.IsInf(own, 1) || (l.best != nil && l.best.cost == own):
-			bar = min(own, contenderMargin*bar)
+			bar = min(own, contenderMargin*lowest)
 		}
 		if s.couldLead(l, bar) {
 			l.tune(bar)
@@ -240,7 +248,10 @@ func (s *Search) tuneContenders() {
 
 // findAlternatives sizes some layouts that could not be the cheapest, and lighter loads that trace the Pareto front.
 func (s *Search) findAlternatives() {
-	left := max(wantedOffers-len(s.leaders()), 0)
+	left := wantedOffers - len(s.leaders())
+	if s.lowestSimpleCost() > farMiss*s.lowestCost() {
+		left = 0 // They would be alternatives to a distant second.
+	}
 	for _, l := range byLowestCost(s.tried) {
 		bar := maxCostRatio * s.lowestCost()
 		if left > 0 && l.best == nil && l.prefill == nil && l.lowestCost() <= bar && !s.stopped {
@@ -249,18 +260,15 @@ func (s *Search) findAlternatives() {
 			left--
 		}
 	}
-	const mostTraced = 2
-	var traced []*layout
-	for _, o := range s.front() {
-		if len(traced) == mostTraced || slices.Contains(traced, o.layout) {
-			continue
-		}
-		traced = append(traced, o.layout)
-		ls := o.layout.loadSearch(o.tuning, maxCostRatio*s.lowestCost())
-		for _, share := range []float64{0.75, 0.5, 0.25} {
-			if i := ls.below(share * o.size.load); i >= 0 {
-				ls.at(i)
-			}
+	o := s.leaders()[0].best
+	ls := o.layout.loadSearch(o.tuning, maxCostRatio*o.cost)
+	shares := []float64{0.7, 0.5, 0.3}
+	if o.PrefillReplicas > 0 {
+		shares = shares[:2] // Its replays are the slowest.
+	}
+	for _, share := range shares {
+		if i := ls.below(share * o.size.load); i >= 0 {
+			ls.at(i)
 		}
 	}
 }

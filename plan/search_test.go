@@ -115,6 +115,20 @@ func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
 	}
 }
 
+// Beyond a few GPUs the pools grow in their approximate ratio, and only some pairs of layouts are tried.
+func TestComesNearExhaustiveSearchOfTwoLargerPools(t *testing.T) {
+	c := new(calc.Calculator)
+	for _, users := range []int{110, 150, 190} {
+		g := Goal{
+			Scenario: calc.Scenario{GPU: "h100-sxm", PP: 1, MaxBatchTokens: 8192, InputTokens: 8000, OutputTokens: 200, LengthSpread: 0.5, Concurrency: users},
+			MaxGPUs:  18, MaxTPOTMs: 12, MaxTTFTMs: 1500,
+		}
+		if want, got := exhaust(g, c), must(g.Run(c)).Offers[0]; got.PrefillReplicas == 0 || got.cost > 1.1*want {
+			t.Errorf("the lowest cost is %g, but the search found %g for %s", want, got.cost, got.Fleet.Fragment())
+		}
+	}
+}
+
 func TestEveryOfferMeetsItsGoalWhenPredictedAgain(t *testing.T) {
 	c := new(calc.Calculator)
 	rapid.Check(t, func(t *rapid.T) {

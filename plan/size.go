@@ -58,7 +58,7 @@ func (l *layout) rentedGPUs(z size) int {
 
 // hourlyCost counts GPUs in place of dollars where the only GPU has no price.
 func (l *layout) hourlyCost(z size) float64 {
-	return rounded(float64(l.rentedGPUs(z))*cmp.Or(l.gpu.usdPerHour, 1), 12)
+	return exactDollars(float64(l.rentedGPUs(z)) * cmp.Or(l.gpu.usdPerHour, 1))
 }
 
 // filled adds the replicas that cost nothing more, as whole nodes have room for.
