@@ -48,7 +48,15 @@ func (l *layout) loadAt(p calc.OperatingPoint, waitMs float64) float64 {
 
 // likelyLoad is where a search for the layout's heaviest load starts.
 func (l *layout) likelyLoad() float64 {
-	return l.loadAt(l.point, l.promptMs) * cmp.Or(l.search.achieved[l.kind()], 1)
+	return l.approximateLoad() * cmp.Or(l.search.achieved[l.kind()], 1)
+}
+
+func (l *layout) approximateLoad() float64 {
+	waitMs := l.promptMs
+	if limit := l.search.waitLimitMs(); l.prefill != nil && !math.IsInf(l.search.limitMs("max_ttft_ms"), 1) {
+		waitMs = max(waitMs, limit/farMiss) // Users who queue for prefill need no room in decode.
+	}
+	return l.loadAt(l.point, waitMs)
 }
 
 // idleUtilisation is the share of the tightest latency limit that one request alone uses.
@@ -138,7 +146,7 @@ func (l *layout) kind() kind { return kind{l.scenario.DP > 1, l.prefill != nil} 
 // learn notes what share of its approximate load a layout has achieved.
 func (l *layout) learn(o *Offer) {
 	const least = 0.3
-	approximate := l.loadAt(l.point, l.promptMs)
+	approximate := l.approximateLoad()
 	if !math.IsInf(approximate, 1) && o.utilisation > 0 {
 		share := max(o.size.load/approximate, min(o.size.load/o.utilisation/approximate, 1), least)
 		if l.prefill != nil { // It bounds other pairs, so it never falls.

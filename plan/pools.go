@@ -109,7 +109,7 @@ func byPromise(pairs []*layout) []*layout {
 		if math.IsInf(l.lowestCost(), 1) {
 			return math.Inf(1)
 		}
-		return l.costAt(l.point, l.loadAt(l.point, l.promptMs))
+		return l.costAt(l.point, l.approximateLoad())
 	})
 	penalties := map[*calc.Approximation]float64{}
 	return sortedBy(sorted, func(l *layout) float64 {
@@ -119,11 +119,14 @@ func byPromise(pairs []*layout) []*layout {
 	})
 }
 
-// likelyBeats narrows the bound, once other pairs have shown how much of it they achieve.
+// likelyBeats narrows the bound, the more so once other pairs have shown how much of it they achieve.
 func (l *layout) likelyBeats(bar float64) bool {
-	achieved := l.search.achieved[l.kind()]
-	if achieved == 0 || l.search.fewChoices() || l.point.Running <= float64(l.decode.Scenario.DP) {
+	s := l.search
+	switch {
+	case s.fewChoices() || l.point.Running <= float64(l.decode.Scenario.DP):
 		return true
+	case s.achieved[l.kind()] == 0:
+		return l.costAt(l.point, optimism*l.loadAt(l.point, s.waitLimitMs())) < bar
 	}
 	return l.costAt(l.point, optimism*l.likelyLoad()) < bar
 }
@@ -153,6 +156,10 @@ func (l *layout) searchBothPools(bar float64) {
 		if l.scenario.Replicas == 0 {
 			l.shrink(calc.DecodePart, func(z *size) *int { return &z.replicas })
 		}
+		// Users who get their tokens more slowly send fewer prompts, so both may shrink where neither could alone.
+		if z := l.best.size; l.scenario.Concurrency > 0 && l.scenario.Replicas+l.scenario.PrefillReplicas == 0 && min(z.replicas, z.prefillReplicas) > 1 {
+			l.offer(l.scenario, size{fewer(z.replicas), fewer(z.prefillReplicas), closeEnough * z.load})
+		}
 	}
 	l.best.size.load = l.search.total() / l.capacity(l.best.size)
 	l.learn(l.best)
@@ -179,6 +186,8 @@ func (l *layout) fewSizesUnder(bar float64) (sizes []size) {
 	return sizes
 }
 
+func fewer(replicas int) int { return int(float64(replicas) / closeEnough) }
+
 // shrink finds the fewest replicas that one pool needs beside the other's.
 func (l *layout) shrink(pool calc.Part, count func(*size) *int) {
 	best, z := l.best, l.best.size
@@ -187,7 +196,7 @@ func (l *layout) shrink(pool calc.Part, count func(*size) *int) {
 		least = math.Ceil(float64(most)*rate/(usableRate*best.Result.MaxRate) - replayNoise + 1) // Fewer would be overloaded.
 	}
 	var sizes []size
-	for n := most; n >= max(int(least), 1); n = min(n-1, int(float64(n)/closeEnough)) {
+	for n := most; n >= max(int(least), 1); n = fewer(n) {
 		*count(&z), z.load = n, best.size.load*float64(most)/float64(n) // The load is that of this pool.
 		sizes = append(sizes, z)
 	}

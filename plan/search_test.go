@@ -118,7 +118,7 @@ func TestFindsWhatExhaustiveSearchFinds(t *testing.T) {
 // Beyond a few GPUs the pools grow in their approximate ratio, and only some pairs of layouts are tried.
 func TestComesNearExhaustiveSearchOfTwoLargerPools(t *testing.T) {
 	c := new(calc.Calculator)
-	for _, users := range []int{110, 150, 190} {
+	for _, users := range []int{80, 110, 140} {
 		g := Goal{
 			Scenario: calc.Scenario{GPU: "h100-sxm", PP: 1, MaxBatchTokens: 8192, InputTokens: 8000, OutputTokens: 200, LengthSpread: 0.5, Concurrency: users},
 			MaxGPUs:  18, MaxTPOTMs: 12, MaxTTFTMs: 1500,
