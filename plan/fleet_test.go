@@ -87,7 +87,7 @@ func TestWholeNodesArePaidForAndFilled(t *testing.T) {
 }
 
 func TestAMillionUsersNeedAThousandTimesTheGPUsOfAThousand(t *testing.T) {
-	const goal = `{"gpu": "h100-sxm", "tp": 1, "pp": 1, "simple": true, "max_tpot_ms": 12, "concurrency": `
+	const goal = `{"gpu": "h100-sxm", "tp": 1, "pp": 1, "simple": true, "max_tpot_ms": 12, "think_s": 0.5, "concurrency": `
 	small, large := planOf(t, goal+`1000}`).Offers[0], planOf(t, goal+`1000000}`).Offers[0]
 	wantNear(t, "the fleet", float64(large.GPUs), 1000*float64(small.GPUs), 0.06)
 }

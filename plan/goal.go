@@ -24,7 +24,7 @@ type Goal struct {
 	WholeNodes     bool
 
 	GPUChoices, WeightsChoices, KVCacheChoices, SpeculationChoices []string
-	Simple                                                         bool
+	Simple, Aggregated                                             bool
 
 	DailyLoad                 string
 	APIInputUSD, APIOutputUSD float64
@@ -134,6 +134,10 @@ func (g *Goal) request() calc.Request {
 		{Variable: &g.Simple, Field: calc.Field{
 			Name: "simple", Label: "Simple set-ups only", Kind: calc.Switch,
 			Help: "Do not try data-parallel attention, or separate prefill and decode.",
+		}},
+		{Variable: &g.Aggregated, Field: calc.Field{
+			Name: "aggregated", Label: "No separate prefill", Kind: calc.Switch,
+			Help: "Keep prefill and decode on the same GPUs, as where hosts have no fast network.",
 		}},
 		{Variable: &g.DailyLoad, Field: calc.Field{
 			Name: "daily_load", Placeholder: "SHAPE", Label: "Daily load", Kind: calc.List,

@@ -130,6 +130,7 @@ func TestBadGoals(t *testing.T) {
 		{`{"deadline_hours": 8, "rate": 2}`, "deadline_hours", "only a batch"},
 		{`{"daily_load": "ofice"}`, "daily_load", `did you mean "office"`},
 		{`{"daily_load": [1, 0.5]}`, "daily_load", "24 hours, not 2"},
+		{`{"aggregated": true, "prefill_tp": 2}`, "aggregated", "rules out"},
 		{`{"daily_load": "trace"}`, "daily_load", "no trace"},
 		{`{"daily_load": "office", "batch": 10}`, "daily_load", "a batch"},
 		{`{"speculation_choices": "mtp"}`, "speculation_choices", "no multi-token"},

@@ -59,6 +59,13 @@ func TestAComplexSetUpLeadsOnlyIfItSavesMoreThanFivePerCent(t *testing.T) {
 	}
 }
 
+func TestOnePoolMayStillHaveDataParallelAttention(t *testing.T) {
+	p := planOf(t, `{"model": "deepseek-r1", "gpu": "h200-sxm", "concurrency": 4000, "input_tokens": 500, "output_tokens": 2000, "max_tpot_ms": 80, "aggregated": true}`)
+	if o := p.Offers[0]; o.Fleet.DP < 8 || o.Fleet.EP != o.Fleet.Parallel().GPUs() || slices.ContainsFunc(p.Offers, func(o *plan.Offer) bool { return o.PrefillReplicas > 0 }) {
+		t.Errorf("the plan is %s", o.Fleet.Fragment())
+	}
+}
+
 func TestFieldsOfThePrefillPoolAreHeld(t *testing.T) {
 	for _, held := range []string{`"prefill_tp": 2`, `"prefill_replicas": 3`, `"prefill_replicas": 2, "replicas": 3, "tp": 2`} {
 		goal := decode[plan.Goal](t, `{"model": "qwen3-32b", "gpu": "h200-sxm", "concurrency": 64, `+held+`}`)

@@ -119,7 +119,7 @@ func (s *Search) waysOut() (ways [][]Remedy) {
 		}
 	}
 	add(len(held) > 0, remedy("Let the planner choose the layout", held...))
-	add(g.Simple, remedy("Allow complex set-ups", "simple", ""))
+	add(g.Simple || g.Aggregated, remedy("Allow any set-up", "simple", "", "aggregated", ""))
 	add(g.Cautious, remedy("Leave no room for error", "cautious", ""))
 	return ways
 }

@@ -86,6 +86,9 @@ func (g Goal) Start(c *calc.Calculator) (*Search, error) {
 	if s.resolved, err = s.resolve(); err != nil {
 		return nil, err
 	}
+	if g.holdsTwoPools() && (g.Simple || g.Aggregated) {
+		return nil, blamef(cmp.Or(unless(!g.Simple, "simple"), "aggregated"), "it rules out the prefill pool that other fields describe; leave one or the other empty")
+	}
 	if held := g.Scenario.GPUs(); held > cmp.Or(g.MaxGPUs, MaxGPUs) {
 		return nil, blamef("max_gpus", "the set-up that is held already has %d GPUs", held)
 	}
@@ -182,7 +185,7 @@ func (s *Search) findCheapest(yield func(float64) bool) {
 		s.searchGPU(chip)
 	}
 	onePool := slices.Clone(s.tried)
-	if !s.goal.Simple && !s.goal.Scenario.Offline && s.request.OutputTokens > 1 {
+	if !s.goal.Simple && !s.goal.Aggregated && !s.goal.Scenario.Offline && s.request.OutputTokens > 1 {
 		s.searchTwoPools()
 	}
 	s.searchContenders(byLowestCost(onePool))

@@ -223,6 +223,8 @@ export interface Goal extends Scenario {
   speculation_choices?: string | string[];
   /** Do not try data-parallel attention, or separate prefill and decode. */
   simple?: boolean;
+  /** Keep prefill and decode on the same GPUs, as where hosts have no fast network. */
+  aggregated?: boolean;
   /** The load of each hour as 24 shares of the peak, or flat, office, evening or global. By default a trace's, or else flat. */
   daily_load?: string | (string | number)[];
   /** What an API charges for a million input tokens, to compare with. */

@@ -47,6 +47,22 @@ func TestAPlanWithoutOffersSaysWhatComesClosest(t *testing.T) {
 	}
 }
 
+func TestAPlanAsMarkdown(t *testing.T) {
+	got := succeed(t, "plan --gpu h100-sxm --batch 50000 --deadline-hours 1 --site https://docs.example/ --format markdown", "")
+	for _, want := range []string{"# Capacity plan for", "a batch of 50,000 requests", "- The batch: $", "(https://docs.example/#view=plan&"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("it lacks %q:\n%s", want, got)
+		}
+	}
+}
+
+func TestRemediesAreGivenAsFlags(t *testing.T) {
+	got := execute("plan --model llama-3.3-70b --gpu h200-sxm --max-gpus 1 --concurrency 2", "")
+	if !strings.Contains(got.err, "(no --max-gpus): 2 × H200") || !strings.Contains(got.err, "(--weights-choices bf16,fp8") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSweepReadsAPinnedConfig(t *testing.T) {
 	points := jsonLines[plan.Point](t, succeed(t, "sweep --values 1,2 --pins model=testdata/config.json;tp=2 --format json", ""))
 	if len(points) != 4 || !strings.HasPrefix(points[0].Scenario.Model, "{") || points[3].Scenario.TP != 2 || points[3].TPOTMs <= 0 {

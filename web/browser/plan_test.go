@@ -1,8 +1,12 @@
 package browser_test
 
 import (
+	"bytes"
+	"os"
 	"strings"
 	"testing"
+
+	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/ridgepoint/ridgepoint/web/browser"
 )
@@ -52,5 +56,50 @@ func TestLongPlanShowsOffersSoFarAndStopsOnAnEdit(t *testing.T) {
 	page.Type("max_tpot_ms", "soon")
 	if page.Wants(`"soon" is not a number`); page.Count("progress") != 0 {
 		t.Error("the search goes on")
+	}
+}
+
+const largePlan = "view=plan&model=deepseek-r1&weights=nvfp4&kv_cache=fp8&gpu_choices=gb200,b200&concurrency=4096&input_tokens=8192&output_tokens=1024" +
+	"&max_tpot_ms=30&daily_load=office&api_input_usd=0.5&api_output_usd=2"
+
+func TestPlanKeepsItsLoadThroughAnOffer(t *testing.T) {
+	page := browser.Open(t, "view=plan&model=llama-3.3-70b&concurrency=200&max_tpot_ms=40&gpu_choices=h200-sxm")
+	usd := page.Metric("usd_per_hour")
+	page.Click("H200 SXM") // The last chip stays on.
+	page.Click("Open in Estimate")
+	if users := page.Value("concurrency"); users != "200" {
+		t.Errorf("Estimate opens %s users", users)
+	}
+	page.Click("Plan")
+	if got := page.Metric("usd_per_hour"); got != usd || page.Value("concurrency") != "200" || !strings.Contains(page.Link(), "gpu_choices=h200-sxm") {
+		t.Errorf("$%g became $%g at %s", usd, got, page.Link())
+	}
+}
+
+func TestPlanIsNotClippedOnALaptop(t *testing.T) {
+	page := browser.Open(t, largePlan)
+	page.Resize(1280, 800)
+	page.Settle()
+	const clipped = `probe.all(".results .table, .figure-value").filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.innerText)`
+	if texts := browser.Eval[[]string](page, clipped); len(texts) > 0 {
+		t.Errorf("%q are clipped", texts)
+	}
+}
+
+func TestPlanSummaryPrintsOnOneSheet(t *testing.T) {
+	for _, link := range []string{"view=plan&model=llama-3.3-70b&concurrency=200", largePlan} {
+		page := browser.Open(t, link)
+		page.Click("One-page summary")
+		page.Do(`window.print = () => { window.printed = true; }`)
+		page.Click("Print")
+		page.Until(`window.printed`)
+		if name, text := page.Download("Download"); name != "plan.md" || !strings.HasPrefix(text, "# Capacity plan") {
+			t.Errorf("%s holds %.100s", name, text)
+		}
+		pdf := browser.Call(page, cdppage.PrintToPDF, cdppage.PrintToPDFParams{}).Data
+		os.WriteFile("/tmp/planner_shots/s.pdf", pdf, 0o644)
+		if sheets := bytes.Count(pdf, []byte("/Type /Page\n")); sheets != 1 {
+			t.Errorf("%s prints on %d sheets", link, sheets)
+		}
 	}
 }

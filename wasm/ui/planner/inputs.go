@@ -131,9 +131,10 @@ func fleetInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {
 	}
 	return section("Fleet", "Spares, nodes, speculation", []string{
 		when(goal.SpareReplicas > 0, format.Plural(goal.SpareReplicas, "spare")), when(goal.WholeNodes, "whole nodes"),
-		when(goal.Simple, "simple"), strings.ToUpper(strings.Join(goal.SpeculationChoices, ", ")),
+		when(goal.Simple, "simple"), when(goal.Aggregated, "one pool"), strings.ToUpper(strings.Join(goal.SpeculationChoices, ", ")),
 	}, []widget.Input{spares, methods},
-		spares.Number(), methods.Select(choices), params.Input(p, "whole_nodes", problem).Checkbox(), params.Input(p, "simple", problem).Checkbox())
+		spares.Number(), methods.Select(choices),
+		g.Map([]string{"whole_nodes", "aggregated", "simple"}, func(name string) g.Node { return params.Input(p, name, problem).Checkbox() }))
 }
 
 func moneyInputs(p *ui.Page, goal plan.Goal, problem error) g.Node {

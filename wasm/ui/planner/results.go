@@ -63,7 +63,7 @@ func (r results) offerCard(o *plan.Offer) g.Node {
 	}[r.Plan.Ranking]
 	aside := widget.Box("row",
 		widget.Link(o.Fleet.Fragment(), h.Class("button"), g.Text("Open in Estimate")),
-		g.If(!r.p.Embedded(), widget.Link(r.p.Link(showParam, "summary"), h.Class("button"), g.Text("Summary"))))
+		g.If(!r.p.Embedded(), widget.Link(r.p.Link(showParam, "summary"), h.Class("button"), g.Text("One-page summary"))))
 	if !r.done {
 		standing, aside = standing+" so far", widget.Progress("Searching", r.progress)
 	}

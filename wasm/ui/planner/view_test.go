@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/estimate"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/uitest"
@@ -101,4 +102,48 @@ func BenchmarkFrame(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestTheDayAndAnAPIPriceAPlanWithoutChangingIt(t *testing.T) {
+	s := open(t, "model=qwen3-32b&rate=30&gpu_choices=h100-sxm&simple=true")
+	usd := s.Metric("usd_per_hour")
+	s.Lacks("Following the day", "Break-even")
+	s.Type("daily_load", "office")
+	s.Type("api_output_usd", "$0.60")
+	s.Wants("Following the day", "41% of its peak", "The API", "Break-even", "your volume")
+	s.Type("daily_load", plan.DayShapes()[1].Shares)
+	s.Type("daily-shares", strings.Repeat("0.5,", 24))
+	s.Wants("50% of its peak")
+	s.Type("daily-shares", "")
+	s.Wants("24 hours, not 0")
+	s.Type("daily_load", "")
+	s.Type("api_output_usd", "")
+	s.Lacks("Following the day", "Break-even")
+	wantCost(t, s, usd)
+}
+
+func TestADeadlineWaitsForItsBatch(t *testing.T) {
+	s := open(t, "batch=200000&deadline_hours=1&daily_load=office&gpu_choices=h100-sxm")
+	s.Wants("Finishes in", "target 60.0 min")
+	s.Click("Users")
+	s.Wants("Cheapest", "Following the day")
+	if s.Click("Batch"); s.Value("deadline_hours") != "1" || s.Value("batch") != "200000" {
+		t.Error(s.Link())
+	}
+}
+
+func TestCalibratedGPUsAreMarked(t *testing.T) {
+	const calibration = `{"version":1,"gpu":"h100-sxm","engine":"vllm","runs":3,"weights":1.1,"compute":1,"attention":1,"network":1,"step":1,"sequence":1,"launch":1,"front_end":1}`
+	const question = "concurrency=4&gpu_choices=h100-sxm,b200"
+	open(t, question).Lacks("calibrated")
+	open(t, question+"&calibration="+url.QueryEscape(calibration)).Wants("H100 SXM calibrated", "B200 uncalibrated", "Only offers on the H100 SXM are calibrated")
+}
+
+func TestTheSummaryIsOfTheOfferInView(t *testing.T) {
+	s := open(t, "concurrency=4&gpu_choices=h100-sxm,b200")
+	s.Click("1 × B200")
+	s.Click("One-page summary")
+	s.Wants("Capacity plan for Llama 3.1 8B", "Choice 1 × B200", "Alternatives", "1 × H100 SXM")
+	s.Click("Back to the plan")
+	s.Wants("dearer than the cheapest")
 }
