@@ -112,6 +112,8 @@ const amortisedShare = 0.01
 
 func (e *estimate) result() Result {
 	p, gpus := &e.report, e.GPUs()
+	e.cluster.Decode.Stepper = e.deployment // The step that this asks for is no step of the run.
+	p.Busy.Decode = e.cluster.DecodeBusy(e.workload(), p)
 	r := Result{
 		TTFTMs: p.TTFT.MeanMs, TTFTP50Ms: p.TTFT.P50Ms, TTFTP90Ms: p.TTFT.P90Ms, TTFTP95Ms: p.TTFT.P95Ms, TTFTP99Ms: p.TTFT.P99Ms,
 		TPOTMs: p.TPOT.MeanMs, TPOTP50Ms: p.TPOT.P50Ms, TPOTP90Ms: p.TPOT.P90Ms, TPOTP95Ms: p.TPOT.P95Ms, TPOTP99Ms: p.TPOT.P99Ms,

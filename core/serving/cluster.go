@@ -1,6 +1,9 @@
 package serving
 
-import "github.com/ridgepoint/ridgepoint/core/scheduler"
+import (
+	"github.com/ridgepoint/ridgepoint/core/scheduler"
+	"github.com/ridgepoint/ridgepoint/core/traffic"
+)
 
 // A Cluster is a deployment: replicas behind a router. It is comparable.
 type Cluster struct {
@@ -30,6 +33,23 @@ func (c *Cluster) Entry() *Pool {
 		return &c.Prefill
 	}
 	return &c.Decode
+}
+
+// DecodeBusy is [Busy].Decode or, if that is more, the report's requests a second
+// over those that the replicas which decode would serve with a full batch.
+func (c Cluster) DecodeBusy(w traffic.Workload, r *Report) float64 {
+	c.fill()
+	fullPerS := r.MaxRatePerS
+	if fullPerS == 0 || c.disaggregated() || r.Busy.FrontEnd > 0.9*r.RequestsPerS/fullPerS {
+		fullPerS = c.trickledRate(&w)
+	}
+	return max(r.Busy.Decode, min(r.RequestsPerS/fullPerS, 1))
+}
+
+// fill replaces the zeros that stand for ones.
+func (c *Cluster) fill() {
+	c.Decode.Config, c.Prefill.Config = c.Decode.Filled(), c.Prefill.Filled()
+	c.Decode.Replicas = max(c.Decode.Replicas, 1)
 }
 
 // Routing is how a request finds its replica and its attention rank.

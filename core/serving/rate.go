@@ -18,7 +18,7 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 	default:
 		// There is no steady state, so the latencies are those of the first requests.
 		first := *w
-		first.Requests = max(traffic.BlockRequests*min(c.Decode.Replicas, mostSampled), min(4*c.capacity(w, 0.5), maxReplayed*c.Decode.Replicas))
+		first.Requests = max(traffic.BlockRequests*min(c.Decode.Replicas, mostSampled), min(4*c.capacity(w, 0.5), maxReplayed*(1+c.Decode.Replicas/mostSampled)))
 		report = p.benchmark(c, &first)
 		report.setRate(maxRatePerS, w)
 	}

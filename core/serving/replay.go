@@ -28,8 +28,7 @@ type Replayer struct {
 // Replay runs the workload against the cluster. Every count in both must be
 // positive unless its comment allows 0; callers validate them.
 func (p *Replayer) Replay(c Cluster, w traffic.Workload) Report {
-	c.Decode.Config, c.Prefill.Config = c.Decode.Filled(), c.Prefill.Filled()
-	c.Decode.Replicas = max(c.Decode.Replicas, 1)
+	c.fill()
 	var report Report
 	switch {
 	case w.Trace != nil:
@@ -41,20 +40,11 @@ func (p *Replayer) Replay(c Cluster, w traffic.Workload) Report {
 	default:
 		report = p.closedLoop(&c, &w)
 	}
-	report.Busy.Decode = max(report.Busy.Decode, min(report.RequestsPerS/c.fullRate(&w, &report), 1))
 	if c.SetupMs > 0 {
 		first := traffic.Workload{Batch: 1, Input: traffic.Lengths{Mean: w.Input.Mean}, Output: traffic.Lengths{Mean: 1}, SharedTokens: w.SharedTokens}
 		report.FirstTTFTMs = p.benchmark(&c, &first).TTFT.MeanMs
 	}
 	return report
-}
-
-// fullRate is about how many requests a second the replicas that decode could serve.
-func (c *Cluster) fullRate(w *traffic.Workload, r *Report) float64 {
-	if r.MaxRatePerS > 0 && !c.disaggregated() && r.Busy.FrontEnd < 0.9*r.RequestsPerS/r.MaxRatePerS {
-		return r.MaxRatePerS
-	}
-	return c.trickledRate(w)
 }
 
 // start sets up a sample's simulation. Only a benchmark waits for the set-up.

@@ -67,8 +67,7 @@ type Means struct{ TTFTMs, TPOTMs, E2EMs float64 }
 type Wait struct{ FrontEndMs, QueueMs, ReloadMs, PrefillMs, TransferMs float64 }
 
 // Busy is how much of each part's capacity is in use, from 0 to 1. A decoder
-// steps all the time, so its capacity is its cache, its running limit or the
-// requests that it would serve with a full batch.
+// steps all the time, so its capacity is its cache or its running limit; see [Cluster.DecodeBusy].
 type Busy struct{ FrontEnd, Prefill, Link, Decode float64 }
 
 // A Bin is the share of the requests that lie from Low up to High.
