@@ -86,7 +86,8 @@ func (w *writer) start(r *replica) {
 		if r.hosts > 1 && d.onceForAll {
 			step.Title += fmt.Sprintf(", from the first of its %d hosts", r.hosts)
 		} else if r.hosts > 1 {
-			step.Title += fmt.Sprintf(": host %d of %d", host+1, r.hosts)
+			step.Host = host + 1
+			step.Title += fmt.Sprintf(": host %d of %d", step.Host, r.hosts)
 		}
 		if w.Steps = append(w.Steps, step); d.onceForAll {
 			break

@@ -35,6 +35,8 @@ type Commands struct {
 type Step struct {
 	Title string `json:"title"`
 	Text  string `json:"text"`
+	// Host counts from 1 the hosts of a replica that has a step for each.
+	Host int `json:"host,omitempty"`
 	// Measures is true for a benchmark of servers that earlier steps have started.
 	Measures bool `json:"measures,omitempty"`
 }

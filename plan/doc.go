@@ -1,7 +1,7 @@
 // Package plan answers the questions that take many predictions.
 //
 //   - A [Sweep] varies one field and shows where the curve bends.
-//   - A [Goal] searches for the cheapest set-up that meets latency targets.
+//   - A [Goal] searches for the cheapest set-up that meets latency targets, and prices its month.
 //   - [Suggest] finds the changes that help one scenario most.
 //
 // A Sweep or a Goal is a scenario with a few more names, a [calc.Request]. Flags, links

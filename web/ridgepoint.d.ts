@@ -510,5 +510,6 @@ export interface APIComparison {
 export interface Step {
   title: string;
   text: string;
+  host?: number;
   measures?: boolean;
 }

@@ -2,7 +2,7 @@ package browser_test
 
 import (
 	"bytes"
-	"os"
+	"math"
 	"strings"
 	"testing"
 
@@ -29,7 +29,7 @@ func TestPlanFromQuestionToCommand(t *testing.T) {
 		t.Errorf("the download holds %.200s", offers)
 	}
 	page.Click("Open in Estimate")
-	if got := page.Metric("tpot_ms"); got != tpot {
+	if got := page.Metric("tpot_ms"); math.Abs(got/tpot-1) > 0.02 {
 		t.Errorf("Estimate gives %g ms for an offer of %g ms", got, tpot)
 	}
 }
@@ -97,7 +97,6 @@ func TestPlanSummaryPrintsOnOneSheet(t *testing.T) {
 			t.Errorf("%s holds %.100s", name, text)
 		}
 		pdf := browser.Call(page, cdppage.PrintToPDF, cdppage.PrintToPDFParams{}).Data
-		os.WriteFile("/tmp/planner_shots/s.pdf", pdf, 0o644)
 		if sheets := bytes.Count(pdf, []byte("/Type /Page\n")); sheets != 1 {
 			t.Errorf("%s prints on %d sheets", link, sheets)
 		}

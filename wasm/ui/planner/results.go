@@ -140,12 +140,24 @@ func latency(o *plan.Offer, m calc.Metric) widget.Figure {
 	return widget.Figure{Label: m.Label, Help: m.Help, Metric: m.Name, Value: value, Text: format.Millis(value), Details: []g.Node{g.Text(cmp.Or(detail, "no target"))}}
 }
 
+// shownHosts is how many of a replica's hosts have their commands in sight. The rest are like the second.
+const shownHosts = 2
+
 func (r results) commandCard(o *plan.Offer) g.Node {
-	steps := map[bool]g.Group{}
+	var start, further, measure g.Group
 	for _, step := range o.Steps {
-		steps[step.Measures] = append(steps[step.Measures], widget.Code(step.Title, step.Text))
+		switch code := widget.Code(step.Title, step.Text); {
+		case step.Measures:
+			measure = append(measure, code)
+		case step.Host > shownHosts:
+			further = append(further, code)
+		default:
+			start = append(start, code)
+		}
 	}
-	return widget.Box("card commands", steps[false], g.Map(o.Notes, widget.Note), g.If(len(steps[true]) > 0, form.Check(r.p, steps[true])))
+	return widget.Box("card commands", start,
+		g.If(len(further) > 0, widget.Disclosure("Further hosts", format.Plural(len(further), "command"), false, further)),
+		widget.Note(strings.Join(o.Notes, " ")), g.If(len(measure) > 0, form.Check(r.p, measure)))
 }
 
 func (r results) obstacleCard() g.Node {

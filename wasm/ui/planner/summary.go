@@ -1,9 +1,12 @@
 package planner
 
 import (
+	"strings"
+
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
@@ -58,5 +61,18 @@ func sheetSection(s summary.Section) g.Node {
 	return h.Section(h.H3(g.Text(s.Title)), h.Div(
 		g.If(s.Paragraph != "", h.P(g.Text(s.Paragraph))), table,
 		g.If(len(s.List) > 0, h.Ul(g.Map(s.List, func(line string) g.Node { return h.Li(g.Text(line)) }))),
-		g.Map(s.Commands, func(command summary.Item) g.Node { return widget.Code(command.Label, command.Text) })))
+		sheetCommands(s.Commands)))
+}
+
+// sheetCommands saves paper: it joins each command's lines, and leaves out hosts that differ from the second only in number.
+func sheetCommands(steps []launch.Step) (nodes g.Group) {
+	omitted := false
+	for _, step := range steps {
+		if step.Host > shownHosts {
+			omitted = true
+			continue
+		}
+		nodes = append(nodes, widget.Code(step.Title, strings.ReplaceAll(step.Text, "\\\n  ", "")))
+	}
+	return append(nodes, widget.Note(when(omitted, "The Markdown has the commands of the further hosts.")))
 }

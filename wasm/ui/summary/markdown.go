@@ -26,7 +26,7 @@ func (s Summary) Markdown() string {
 			blocks = append(blocks, strings.Join(list, "\n"))
 		}
 		for _, command := range section.Commands {
-			blocks = append(blocks, escaped(command.Label)+":", fenced(command.Text))
+			blocks = append(blocks, escaped(command.Title)+":", fenced(command.Text))
 		}
 	}
 	var links []string

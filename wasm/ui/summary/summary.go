@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/launch"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 )
@@ -27,7 +28,7 @@ type Section struct {
 	Paragraph string
 	Table     [][]string // its first row is the header
 	List      []string
-	Commands  []Item
+	Commands  []launch.Step
 }
 
 // An Item is a text with its label.
@@ -52,7 +53,7 @@ func (w Words) Summary(o *plan.Offer, site, link string) Summary {
 			{Title: "Headroom and ranges", Table: w.ranges(o), Paragraph: verdict(o)},
 			{Title: "Alternatives", Table: w.alternatives(o)},
 			{Title: "Assumptions", List: w.assumptions(o)},
-			{Title: "Commands", Commands: commands(o), List: o.Notes},
+			{Title: "Commands", Commands: o.Steps, List: o.Notes},
 		}, func(s Section) bool { return s.Paragraph == "" && len(s.Table)+len(s.List)+len(s.Commands) == 0 }),
 		Links: []Item{{"This plan", site + "#" + link}, {"The chosen fleet", site + "#" + o.Fleet.Fragment()}},
 	}
@@ -140,13 +141,6 @@ func (w Words) Share(o *plan.Offer) string {
 		text += "; " + format.Plural(o.Fleet.Concurrency, "user") + " in all"
 	}
 	return text
-}
-
-func commands(o *plan.Offer) (items []Item) {
-	for _, step := range o.Steps {
-		items = append(items, Item{step.Title, step.Text})
-	}
-	return items
 }
 
 func verdict(o *plan.Offer) string {
