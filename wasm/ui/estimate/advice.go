@@ -60,7 +60,11 @@ func unspeculated(p *ui.Page) *ui.Job[*calc.Result] {
 }
 
 // speculationGain says whether speculation pays at this load.
-func speculationGain(x *calc.Explanation, without *calc.Result) g.Node {
+func speculationGain(x *calc.Explanation, job *ui.Job[*calc.Result]) g.Node {
+	without := job.Value
+	if !job.Done && x.AcceptedTokens > 0 {
+		return widget.Note("Comparing with no speculation…") // It holds the place.
+	}
 	if without == nil || x.TPOTMs == 0 {
 		return nil
 	}

@@ -61,7 +61,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		widget.Figures(figures...),
 		widget.Box("card verdict", verdict(x),
 			p.Later("suggestions", func() g.Node {
-				return g.Group{advice(suggestions), speculationGain(x, plain.Value), widget.Notes(x.Notes)}
+				return g.Group{advice(suggestions), speculationGain(x, plain), widget.Notes(x.Notes)}
 			})),
 		g.Map(x.Warnings, func(warning string) g.Node { return widget.Notice(widget.Warning, warning) }),
 		whatIfs,
