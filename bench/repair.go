@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/ridgepoint/ridgepoint/internal/sheet"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 )
 
 // Repaired is a file with its MFU column recomputed.
@@ -156,7 +156,7 @@ func replaceColumn(text []byte, delimiter rune, cells map[int]string) (edited []
 }
 
 func columnNamed(header []string, name string) int {
-	return slices.IndexFunc(header, func(cell string) bool { return sheet.Name(cell) == name })
+	return slices.IndexFunc(header, func(cell string) bool { return names.Canonical(cell) == name })
 }
 
 func usesDecimalComma(mfu, latency string) bool {

@@ -1,6 +1,5 @@
-// Package calc turns a [Scenario] into a [Result]. It is the one door to the
-// core: it owns the public names, the defaults, the limits and the wording of
-// what cannot run.
+// Package calc turns a [Scenario] into a [Result]. It owns the public names, the
+// defaults, the limits and the wording of what cannot run.
 //
 // [Fields] and [Metrics] define the vocabulary once, for JSON, CSV columns,
 // links, element attributes and flags.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/internal/jsontext"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
@@ -189,7 +190,7 @@ func members(object json.RawMessage) (fields []calc.Change, err error) {
 		if err := decoder.Decode(&value); err != nil {
 			return nil, err
 		}
-		field := calc.Change{Field: sheet.Name(fmt.Sprint(key)), Value: jsontext.Text(value)}
+		field := calc.Change{Field: names.Canonical(fmt.Sprint(key)), Value: jsontext.Text(value)}
 		if seen[field.Field] {
 			return nil, fmt.Errorf("%.60q is given twice", field.Field)
 		}

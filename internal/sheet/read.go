@@ -41,12 +41,9 @@ type Row struct {
 
 // A Table is a file's header and the rows below it.
 type Table struct {
-	Header []string // each as [Name] gives it
+	Header []string // each as [names.Canonical] gives it
 	Rows   []Row
 }
-
-// Name is a column's name in lower case, with _ between its words.
-func Name(header string) string { return names.Canonical(header) }
 
 // Read parses a whole file. A bad row does not fail it.
 func Read(data []byte, known ...string) (*Table, error) { return Columns{Known: known}.Read(data) }
@@ -62,7 +59,7 @@ func (c Columns) Read(data []byte) (*Table, error) {
 
 // A Reader gives the rows of a file as it reads them, in constant memory.
 type Reader struct {
-	Header []string // each as [Name] gives it
+	Header []string // each as [names.Canonical] gives it
 
 	source  *splitter
 	heading []string // the header's cells as they are written
@@ -181,7 +178,7 @@ func decode(file io.Reader) (text io.Reader, head []byte, err error) {
 func canonical(written []string) []string {
 	list := make([]string, len(written))
 	for i, name := range written {
-		list[i] = Name(name)
+		list[i] = names.Canonical(name)
 	}
 	return list
 }

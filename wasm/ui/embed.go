@@ -77,7 +77,9 @@ func embedDialog(p *Page) g.Node {
 // hostingNote says what the snippets need before other people can see them.
 func hostingNote(site string) string {
 	_, address, _ := strings.Cut(site, "://") // url.Parse would add 8 kB to the page.
-	isLocal := func(host string) bool { return strings.HasPrefix(address, host+":") || strings.HasPrefix(address, host+"/") }
+	isLocal := func(host string) bool {
+		return strings.HasPrefix(address, host+":") || strings.HasPrefix(address, host+"/")
+	}
 	switch {
 	case !hosted(site):
 		return "Both expect a copy of the site in a folder named ridgepoint beside your page."

@@ -135,7 +135,8 @@ func TestTheCompactCardOfAPlanIsItsOffer(t *testing.T) {
 	_, element, _ = strings.Cut(element, "\n")
 	host := openHost(t, element)
 	host.Hover("[name=gpu]")
-	if gpu := host.Text("[name=gpu] [selected]"); !strings.Contains(offer, gpu) || !browser.Eval[bool](host, `probe.one("ridgepoint-calculator").result?.tpot_ms <= 40`) {
+	shown := browser.Eval[string](host, `probe.one("ridgepoint-calculator").result?.gpus + " × "`) + host.Text("[name=gpu] [selected]")
+	if !strings.HasPrefix(offer, shown) || host.Value("concurrency") != "200" || !browser.Eval[bool](host, `probe.one("ridgepoint-calculator").result?.tpot_ms <= 40`) {
 		t.Errorf("the offer is %s, and its card:\n%s", offer, host.Text(".rp"))
 	}
 }

@@ -174,7 +174,7 @@ user_pref("toolkit.telemetry.enabled", false);
 // The page under test reports by a request, since chromedp does not drive Firefox.
 func TestFirefox(t *testing.T) {
 	firefox, profile := browser.Program(t, "firefox-esr", "firefox"), t.TempDir()
-	pages := hostPage(libraryTag + `<ridgepoint-calculator tp="2"></ridgepoint-calculator><iframe src="ridgepoint/#tp=2"></iframe><script src="drive.js"></script>`)
+	pages := hostPage(libraryTag + `<ridgepoint-calculator tp="2"></ridgepoint-calculator><iframe src="ridgepoint/#tp=2"></iframe><iframe src="single.html#tp=2"></iframe><script src="drive.js"></script>`)
 	pages["/docs/drive.js"] = `const edit = async (root) => {
 			while (!root()?.querySelector("[data-state=idle]")) await new Promise((done) => setTimeout(done, 20));
 			const input = root().querySelector("[name=concurrency]");
@@ -182,12 +182,17 @@ func TestFirefox(t *testing.T) {
 			input.dispatchEvent(new Event("input", { bubbles: true }));
 			return '{"tpot_ms": ' + root().querySelector("[data-metric=tpot_ms]").dataset.value + "}";
 		};
-		for (const root of [() => document.querySelector("ridgepoint-calculator").shadowRoot, () => frames[0].document]) {
+		for (const root of [() => document.querySelector("ridgepoint-calculator").shadowRoot, () => frames[0].document, () => frames[1].document]) {
 			edit(root).catch(String).then((body) => fetch("/report", { method: "POST", body }));
 		}`
-	reports := make(chan string, 2)
+	reports := make(chan string, 3)
 	mux := http.NewServeMux()
 	mux.Handle("/", browser.WithHeader("Content-Security-Policy", browser.Policy, browser.Static(browser.Site(t).Files, pages)))
+	single, err := browser.Site(t).SingleFile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	mux.Handle("/docs/single.html", browser.Static(nil, map[string]string{"/docs/single.html": string(single)}))
 	mux.HandleFunc("/report", func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		reports <- string(body)

@@ -1,22 +1,28 @@
 // Unpacks the module that the single file carries, as web/site/inline.go has packed it.
 
+const UNSAFE_IN_SCRIPT = "\x00\r<";
+
 export async function compileInline() {
   const holder = /** @type {HTMLElement} */ (document.getElementById("module"));
-  const packed = new Blob([fromBase85(holder.textContent).slice(0, Number(holder.dataset.bytes))]);
+  const packed = new Blob([fromSevenBit(holder.textContent, Number(holder.dataset.bytes))]);
   const stream = packed.stream().pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(withRepeats(new Uint8Array(await new Response(stream).arrayBuffer())));
 }
 
-/** @param {string} escaped */
-function fromBase85(escaped) {
-  const text = escaped.replaceAll("~", "<");
-  const words = new DataView(new ArrayBuffer((text.length / 5) * 4));
-  for (let i = 0; i < text.length; i += 5) {
-    let word = 0;
-    for (let digit = 0; digit < 5; digit++) word = word * 85 + text.charCodeAt(i + digit) - 33;
-    words.setUint32((i / 5) * 4, word);
+/**
+ * @param {string} text
+ * @param {number} size
+ */
+function fromSevenBit(text, size) {
+  const data = new Uint8Array(size); // which ignores the padding past its end
+  let [end, bits, count] = [0, 0, 0];
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    const width = code < 128 ? 7 : 14;
+    bits = (bits << width) | (code < 128 ? code : (UNSAFE_IN_SCRIPT.charCodeAt((code >> 7) - 1) << 7) | (code & 127));
+    for (count += width; count >= 8; count -= 8) data[end++] = bits >> (count - 8);
   }
-  return words.buffer;
+  return data;
 }
 
 /** @param {Uint8Array} packed */

@@ -3,7 +3,6 @@ package site
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/ascii85"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -45,11 +44,22 @@ func gzipped(content []byte) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// base85 is a twentieth smaller than base64. A tilde stands for "<", which could
-// end the script that holds the text. Padding makes every group whole.
-func base85(data []byte) string {
-	padded := slices.Concat(data, make([]byte, -len(data)&3))
-	text := make([]byte, ascii85.MaxEncodedLen(len(padded)))
-	text = text[:ascii85.Encode(text, padded)]
-	return strings.NewReplacer("<", "~", "z", "!!!!!").Replace(string(text))
+// unsafeInScript lists the ASCII characters that an HTML parser would change, or that could end a script.
+const unsafeInScript = "\x00\r<"
+
+// sevenBit writes data as UTF-8 with seven bits to a byte, a seventh smaller than
+// base64. A group of bits that would be unsafe shares a two-byte character with the next.
+func sevenBit(data []byte) string {
+	padded := slices.Concat(data, make([]byte, 3))
+	group := func(i int) rune { return rune(binary.BigEndian.Uint16(padded[7*i/8:])>>(9-7*i%8)) & 127 }
+	var text strings.Builder
+	for i := 0; 7*i < 8*len(data); i++ {
+		c := group(i)
+		if unsafe := strings.IndexRune(unsafeInScript, c); unsafe >= 0 {
+			i++
+			c = rune(unsafe+1)<<7 | group(i)
+		}
+		text.WriteRune(c)
+	}
+	return text.String()
 }

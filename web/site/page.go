@@ -37,8 +37,15 @@ func (s *Site) index(version string, files []string, styleFile, scriptFile strin
 	}, nil)
 }
 
-// SingleFile returns the full page as one file that needs no server.
-func (s *Site) SingleFile() ([]byte, error) {
+// SingleFile returns the full page as one file that needs no server. The first call takes some seconds.
+func (s *Site) SingleFile() (page []byte, err error) {
+	if s.single == nil {
+		s.single, err = s.singleFile()
+	}
+	return s.single, err
+}
+
+func (s *Site) singleFile() ([]byte, error) {
 	module, err := gzipped(withoutRepeats(s.Module()))
 	if err != nil {
 		return nil, err
@@ -48,7 +55,7 @@ func (s *Site) SingleFile() ([]byte, error) {
 		h.StyleEl(g.Raw(string(s.styles))),
 		h.Script(g.Raw(string(s.pageCode))),
 	}, g.Group{
-		h.Script(h.Type("application/octet-stream"), h.ID("module"), h.Data("bytes", strconv.Itoa(len(module))), g.Raw(base85(module))),
+		h.Script(h.Type("application/octet-stream"), h.ID("module"), h.Data("bytes", strconv.Itoa(len(module))), g.Raw(sevenBit(module))),
 	})
 }
 

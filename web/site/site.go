@@ -30,6 +30,7 @@ type Site struct {
 	wasmFile         string
 	styles, pageCode []byte
 	screen           string
+	single           []byte // once it has been asked for
 }
 
 // Build compiles and bundles the source tree that the working directory is in.
