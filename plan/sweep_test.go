@@ -58,6 +58,8 @@ func TestEveryNumericFieldHasUsualValuesThatRun(t *testing.T) {
 				sweep.Scenario.PrefillReplicas = 1
 			case field.Section == calc.SpeculationSection:
 				sweep.Scenario.Speculation = "eagle"
+			case field.Name == "stream_interval":
+				sweep.Scenario.Engine = "trtllm"
 			case field.Name == "turn_tokens":
 				sweep.Scenario.Turns = 2
 			case field.Name == "trace_speed":

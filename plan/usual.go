@@ -15,7 +15,7 @@ var usualRanges = map[string]string{
 	"input_tokens": "128:131072:x2", "output_tokens": "16:8192:x2", "cached_tokens": "0:1024:128", "length_spread": "0:1:0.1",
 	"turns": "1:32:x2", "turn_tokens": "32:8192:x2", "think_s": "0:60:5",
 	"max_batch_tokens": "256:32768:x2", "max_seqs": "1:1024:x2", "memory_utilization": "0.5:0.95:0.05", "max_model_len": "2048:131072:x2",
-	"offload_gib": "0:256:32", "draft_tokens": "1:8:1", "accepted_tokens": "1:4:0.25",
+	"stream_interval": "1:64:x2", "offload_gib": "0:256:32", "draft_tokens": "1:8:1", "accepted_tokens": "1:4:0.25",
 	"attention_rank": "256:4096:256", "matmul_speed": "0.2:1:0.1", "launch_overhead_us": "0:20:2", "setup_ms": "0:1000:100",
 }
 
