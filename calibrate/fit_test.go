@@ -183,7 +183,10 @@ func TestRunsThatHitThePrefixCacheAreLeftOut(t *testing.T) {
 	}
 	instant := runOn(t, neutral(), 1, 30_000)
 	instant.Measured = Figures{TTFTMs: 40}
-	sweep.Runs = append(sweep.Runs, instant)
+	// A quick hand-over between pools is no cache hit.
+	pools := runOn(t, fast, 1, 100)
+	pools.Scenario.PrefillReplicas = 1
+	sweep.Runs = append(sweep.Runs, instant, pools)
 	if report, err = Fit(new(calc.Calculator), sweep); err != nil || len(report.Skipped) != 1 || !strings.Contains(report.Skipped[0].Reason, "at their peak") {
 		t.Errorf("a fast cluster and one cached prompt: %v, %+v", err, report.Skipped)
 	}

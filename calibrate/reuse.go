@@ -24,10 +24,14 @@ func (t *fitter) checkPrefillTime(run Run, result calc.Result) error {
 		*factor.Value = 1.0 / calc.MaxFactor
 	}
 	alone := run.Scenario
+	if alone.PrefillReplicas > 0 {
+		alone = alone.PrefillPool()
+	}
 	alone.Concurrency, alone.Rate, alone.Batch, alone.Requests = 1, 0, 0, 0
-	if least, err := t.result(alone, fastest.String()); err == nil && measured < suspect*run.Predicted(least).TTFTMs {
+	idle, err := t.result(alone, fastest.String())
+	if leastMs := min(idle.PrefillMs, run.Predicted(idle).TTFTMs); err == nil && measured < suspect*leastMs {
 		return fmt.Errorf("its first token came in %.4g ms, and these GPUs need %.4g ms for its prompt at their peak. "+
-			"If the hardware is right, it hit the prefix cache: %s", measured, run.Predicted(least).TTFTMs, reuseRemedy)
+			"If the hardware is right, it hit the prefix cache: %s", measured, leastMs, reuseRemedy)
 	}
 	return nil
 }
