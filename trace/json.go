@@ -14,22 +14,57 @@ const (
 	bytesPerRow = 200 // a longer record counts as the work of several
 )
 
-func (r *reader) readJSON(text io.Reader) error {
+// readJSON splits and checks the lines on a second goroutine, since that is half of the work.
+func (r *reader) readJSON(text io.Reader) (err error) {
+	batches, stop := make(chan []jsontext.Record, 1), make(chan struct{})
+	go func() {
+		defer close(batches)
+		err = splitJSON(text, batches, stop)
+	}()
 	j := jsonReader{reader: r, keys: map[string]column{}}
+	for batch := range batches { // to the end, so that nothing reads text afterwards
+		if r.err == nil && !j.records(batch) {
+			close(stop)
+		}
+	}
+	return err
+}
+
+func splitJSON(text io.Reader, batches chan<- []jsontext.Record, stop <-chan struct{}) error {
+	const batchBytes = 32 << 10
+	var batch []jsontext.Record
+	size := 0
 	for record, err := range jsontext.Stream(text) {
 		if err != nil {
 			return err
 		}
+		if batch, size = append(batch, record), size+max(len(record.JSON), bytesPerRow); size < batchBytes {
+			continue
+		}
+		select {
+		case batches <- batch:
+			batch, size = make([]jsontext.Record, 0, len(batch)), 0
+		case <-stop:
+			return nil
+		}
+	}
+	batches <- batch
+	return nil
+}
+
+// records reports whether to go on after them.
+func (j *jsonReader) records(batch []jsontext.Record) bool {
+	for _, record := range batch {
 		if j.line = record.Line; record.Err != nil {
-			r.reject(record.Line, record.Err)
+			j.reject(record.Line, record.Err)
 		} else {
 			j.object(string(record.JSON), 0, 0, 0)
 		}
-		if !r.pause(1 + len(record.JSON)/bytesPerRow) {
-			break
+		if !j.pause(1 + len(record.JSON)/bytesPerRow) {
+			return false
 		}
 	}
-	return nil
+	return true
 }
 
 type jsonReader struct {

@@ -11,6 +11,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 	"github.com/ridgepoint/ridgepoint/internal/jsontext"
@@ -110,12 +111,12 @@ func open(name string, file io.Reader) (text io.Reader, isJSON bool, err error) 
 
 type countingReader struct {
 	io.Reader
-	bytes int64
+	bytes atomic.Int64
 }
 
 func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	c.bytes += int64(n)
+	c.bytes.Add(int64(n))
 	return n, err
 }
 
@@ -159,11 +160,17 @@ type row struct {
 func (r *reader) pause(work int) bool {
 	const workBetween = 512
 	if r.work += work; r.work >= workBetween && r.Progress != nil && r.err == nil {
-		if r.work = 0; !r.Progress(min(float64(r.file.bytes)/float64(max(r.SizeBytes, r.file.bytes, 1)), 1)) {
+		if r.work = 0; !r.Progress(r.share()) {
 			r.err = ErrStopped
 		}
 	}
 	return r.err == nil
+}
+
+// share is how much of the file has been read, or 1 if its size is not known.
+func (r *reader) share() float64 {
+	bytes := max(r.file.bytes.Load(), 1)
+	return float64(bytes) / float64(max(r.SizeBytes, bytes))
 }
 
 // reject counts a row that cannot be read, and gives up early on a file of them.
@@ -211,7 +218,7 @@ func (r *reader) grown() []traffic.Request {
 	}
 	expected := float64(count)
 	if count >= sample {
-		expected *= max(float64(r.SizeBytes)/float64(r.file.bytes), 1)
+		expected /= r.share()
 	}
 	if count >= limit || expected > slack*float64(limit) {
 		r.err = fmt.Errorf("the trace has more than the limit of %s million requests; cut it to its busiest days", figure(float64(limit)/1e6))

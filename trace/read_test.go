@@ -150,6 +150,13 @@ func TestALongLog(t *testing.T) {
 	}
 }
 
+func TestALongJSONLogCanBeStopped(t *testing.T) {
+	file := bytes.NewReader(chatLog(20_000, 2, 1, true))
+	if _, err := Read("", file, Options{Progress: func(float64) bool { return false }}); !errors.Is(err, ErrStopped) || int64(file.Len()) < file.Size()/2 {
+		t.Errorf("got %v with %d bytes unread", err, file.Len())
+	}
+}
+
 func TestHitsAreTheLongestStartSentBefore(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		prompts := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 2), 0, 5), 1, 30).Draw(r, "prompts")
