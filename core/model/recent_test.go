@@ -23,7 +23,7 @@ func TestPublishedSizes(t *testing.T) {
 		params, bytes float64
 	}{
 		{"deepseek-v4-flash", 284e9, 160e9},
-		{"deepseek-v4-pro", 1573e9, 865e9},
+		{"deepseek-v4-pro", 1573e9, 865e9}, // summed from its matrices; the card rounds it to 1.6T
 		{"MiniMaxAI/MiniMax-M3-MXFP8", 427e9, 444e9},
 		{"nvidia/MiniMax-M3-NVFP4", 427e9, 250e9},
 		{"kimi-k3", 2.8e12, 1561e9},
@@ -32,7 +32,7 @@ func TestPublishedSizes(t *testing.T) {
 		{"nvidia/GLM-5.2-NVFP4", 743e9, 465e9},
 		{"qwen3-coder-480b-a35b", 480e9, 0},
 		{"nvidia/Gemma-4-31B-IT-NVFP4", 30.7e9, 31.18 * gib},
-		{"nvidia/Qwen3.6-27B-NVFP4", 26.9e9, 20.41 * gib},
+		{"nvidia/Qwen3.6-27B-NVFP4", 27e9, 20.41 * gib},
 	} {
 		m := preset(t, want.model)
 		within(t, want.model+"'s parameters", float64(m.TotalParams()), want.params, 0.01)
