@@ -118,8 +118,9 @@ func (r *Row) precision() *gpu.Precision {
 func (c *checker) possibleIn(p gpu.Precision, rows []*Row) bool {
 	return !slices.ContainsFunc(rows, func(row *Row) bool {
 		other := *row
+		other.Kernel = new(*row.Kernel)
 		*other.precision(), other.Op.Compute = p, ""
-		limit, err := other.Limit(c.gpu)
+		limit, err := other.Call().Limit(c.gpu)
 		computeUs, memoryUs := c.leastUs(&other, limit)
 		return err != nil || other.TimeUs < max(computeUs, memoryUs)
 	})

@@ -19,6 +19,7 @@ type checker struct {
 	header    []string
 	mfuColumn int // -1 if there is none
 
+	shared   map[Kernel]*Kernel
 	kernels  map[kernelID]int // numbers them
 	seen     map[caseID]int   // the line on which each case first appears
 	beaten   int              // rows that beat the hardware
@@ -28,7 +29,7 @@ type checker struct {
 // Two rows time the same thing if their kernel and their work are the same.
 type (
 	kernelID struct {
-		op     mfu.Op
+		kernel *Kernel
 		detail [7]string
 		count  int // of the column that the op does not hold: tp, sms or slots
 	}
@@ -49,8 +50,13 @@ func (c *checker) add(line sheet.Row) error {
 		return err
 	}
 	row.Line = line.Line
+	if shared := c.shared[*row.Kernel]; shared != nil {
+		row.Kernel = shared
+	} else {
+		c.shared[*row.Kernel] = row.Kernel
+	}
 	if row.Op.Family != "" {
-		limit, err := row.Limit(c.gpu)
+		limit, err := row.Call().Limit(c.gpu)
 		if err != nil {
 			return err
 		}
@@ -104,7 +110,7 @@ func (c *checker) checkHardware(row *Row, limit mfu.Limit) {
 }
 
 func (c *checker) checkDuplicate(row Row, r Record) {
-	kernel := kernelID{row.Op, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel, r.Phase}, cmp.Or(r.TP, r.SMs, r.Slots)}
+	kernel := kernelID{row.Kernel, [...]string{r.DType, r.Scope, r.Distribution, r.Op, r.Implementation, r.Kernel, r.Phase}, cmp.Or(r.TP, r.SMs, r.Slots)}
 	number, ok := c.kernels[kernel]
 	if !ok {
 		number = len(c.kernels)
@@ -165,10 +171,10 @@ func (c *checker) checkParts() {
 		if row.part == "" || row.Unused != "" {
 			continue
 		}
-		if other := waiting[row.Call]; other != nil && other.part != row.part {
-			other.Unused, waiting[row.Call] = "", nil
+		if other := waiting[row.Call()]; other != nil && other.part != row.part {
+			other.Unused, waiting[row.Call()] = "", nil
 		} else {
-			row.Unused, waiting[row.Call] = "no row times the other kernel of its case", row
+			row.Unused, waiting[row.Call()] = "no row times the other kernel of its case", row
 		}
 	}
 }
@@ -199,5 +205,5 @@ func (c *checker) checkOutliers() {
 
 // precedes reports whether next is the same kernel with more work.
 func (r *Row) precedes(next *Row) bool {
-	return r.Op == next.Op && r.part == next.part && r.Call != next.Call && r.Size <= next.Size && r.Length <= next.Length
+	return r.Kernel == next.Kernel && r.Size <= next.Size && r.Length <= next.Length && r.Size+r.Length < next.Size+next.Length
 }

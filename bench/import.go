@@ -90,7 +90,8 @@ func read(g gpu.GPU, file File, progress Progress) (Report, error) {
 // The error is progress's, or errNoDType.
 func check(g gpu.GPU, file File, dtype string, progress Progress) (*checker, error) {
 	const rowsPerProgress = 500
-	c := &checker{gpu: g, report: Report{Name: file.Name, mfuDigits: minMFUDigits}, kernels: map[kernelID]int{}, seen: map[caseID]int{}}
+	c := &checker{gpu: g, report: Report{Name: file.Name, mfuDigits: minMFUDigits}}
+	c.shared, c.kernels, c.seen = map[Kernel]*Kernel{}, map[kernelID]int{}, map[caseID]int{}
 	table, err := columns.Open(bytes.NewReader(file.Data))
 	if err == nil {
 		c.header, c.mfuColumn = table.Header, slices.Index(table.Header, "mfu")

@@ -13,23 +13,30 @@ import (
 type Nearest struct {
 	in   *Import
 	op   mfu.Op
-	rows []Row
+	rows []*Row
 }
 
 // Nearest takes the rows of the imported shape that is most like op. It is false
 // if there are no rows of op's family.
 func (in *Import) Nearest(op mfu.Op) (*Nearest, bool) {
 	n, best := &Nearest{in: in, op: op}, math.Inf(1)
+	distances := map[*Kernel]float64{}
 	for _, report := range in.Reports {
-		for _, row := range report.Rows {
+		for i := range report.Rows {
+			row := &report.Rows[i]
 			// An MFU that was rounded to zero would give an infinite time.
 			if row.Op.Family != op.Family || row.part != "" || row.tabulatedMFU() <= 0 {
 				continue
 			}
-			if len(n.rows) > 0 && row.Op == n.rows[0].Op {
-				n.rows = append(n.rows, row)
-			} else if d := shapeDistance(op, row.Op); d < best {
+			d, known := distances[row.Kernel]
+			if !known {
+				d = shapeDistance(op, row.Op)
+				distances[row.Kernel] = d
+			}
+			if d < best {
 				n.rows, best = append(n.rows[:0], row), d
+			} else if d == best && row.Op == n.rows[0].Op {
+				n.rows = append(n.rows, row)
 			}
 		}
 	}
@@ -37,7 +44,7 @@ func (in *Import) Nearest(op mfu.Op) (*Nearest, bool) {
 }
 
 // tabulatedMFU is the file's own figure, rounding and all, where it has one.
-func (r Row) tabulatedMFU() float64 {
+func (r *Row) tabulatedMFU() float64 {
 	if r.statesMFU {
 		return r.StatedMFU
 	}
@@ -71,8 +78,7 @@ func (n *Nearest) At(size, length float64) mfu.Point {
 	const above = 1e9 // puts the rows with more work last
 	var nearest *Row
 	best := math.Inf(1)
-	for i := range n.rows {
-		row := &n.rows[i]
+	for _, row := range n.rows {
 		d := math.Hypot(row.Size-size, row.Length-length)
 		if row.Size > size || row.Length > length {
 			d += above

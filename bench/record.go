@@ -67,7 +67,10 @@ const minExchangeSMs = 20
 
 // Row is a measurement with what is known of how it was taken.
 type Row struct {
-	mfu.Sample
+	*Kernel
+	Size, Length, TimeUs float64
+	// AtMost marks a time that only bounds the kernel's from above.
+	AtMost bool
 	// Line is the row's line in its file, from 1.
 	Line int
 	// Unused says why no table follows the row. It is empty if one does.
@@ -79,14 +82,28 @@ type Row struct {
 
 	leastUs   float64 // that the hardware allows
 	statesMFU bool
-	eager     bool   // timed call by call from Python, not inside a CUDA graph
-	part      string // which of its op's kernels was timed, if not all of them
+}
+
+// Kernel is what a row timed, and how. The rows of a sweep share one, which
+// keeps a long file small enough for a browser to collect its garbage between frames.
+type Kernel struct {
+	Op     mfu.Op
+	Source string
+	eager  bool   // timed call by call from Python, not inside a CUDA graph
+	part   string // which of its op's kernels was timed, if not all of them
+}
+
+// Call is the row's op with its work.
+func (r *Row) Call() mfu.Call { return mfu.Call{Op: r.Op, Size: r.Size, Length: r.Length} }
+
+// Sample is the row as a fit takes it.
+func (r *Row) Sample() mfu.Sample {
+	return mfu.Sample{Call: r.Call(), TimeUs: r.TimeUs, AtMost: r.AtMost, Source: r.Source}
 }
 
 // Row interprets the record as a line of a kind of file, such as "gemm" or "collectives".
 func (r Record) Row(kind string) (Row, error) {
-	row := Row{Unused: r.unused(kind)}
-	row.TimeUs, row.Source = r.LatencyUs, r.Source
+	row := Row{Kernel: &Kernel{Source: r.Source}, TimeUs: r.LatencyUs, Unused: r.unused(kind)}
 	if kind == unheld {
 		return row, nil
 	}
@@ -114,10 +131,11 @@ func (r Record) Row(kind string) (Row, error) {
 			return Row{}, suggest.Unknown("kernel", r.Kernel, parts)
 		}
 	}
-	var err error
-	if row.Call, err = shape.Call(); err != nil {
+	call, err := shape.Call()
+	if err != nil {
 		return Row{}, err
 	}
+	row.Op, row.Size, row.Length = call.Op, call.Size, call.Length
 	row.Op.ValueDim, row.Op.Balanced, row.Op.Ungated = r.HeadVDim, r.Distribution == "balanced", r.ungated()
 	// Most benchmarks never flush L2, and quantise a GEMM's activations as part of it.
 	// Our collector, AMD's tuner and InferSim's GEMM script time cold data, and the product alone.

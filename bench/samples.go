@@ -38,15 +38,15 @@ func appendSamples(samples []mfu.Sample, rows []Row, progress Progress) ([]mfu.S
 		}
 		row.AtMost = row.AtMost || row.eager && row.TimeUs < hostBoundRatio*floors[row.Op]
 		if row.part != "" {
-			other, ok := waiting[row.Call]
+			other, ok := waiting[row.Call()]
 			if !ok || other.part == row.part {
-				waiting[row.Call] = row
+				waiting[row.Call()] = row
 				continue
 			}
-			delete(waiting, row.Call)
+			delete(waiting, row.Call())
 			row.TimeUs += other.TimeUs
 		}
-		samples = append(samples, row.Sample)
+		samples = append(samples, row.Sample())
 	}
 	return samples, nil
 }

@@ -79,7 +79,7 @@ func appendImported(list []measurement, file string, rows []bench.Row) []measure
 	}
 	for _, row := range rows {
 		if row.Unused != "" {
-			list = append(list, measurement{row.Sample, file, true, "Not used: " + row.Unused + "."})
+			list = append(list, measurement{row.Sample(), file, true, "Not used: " + row.Unused + "."})
 		}
 	}
 	return list
@@ -157,8 +157,8 @@ func importedShapes(in *bench.Import) []shape {
 	var list shapeList
 	for _, report := range in.Reports {
 		for i := range report.Rows {
-			if row := &report.Rows[i]; i == 0 || row.Op != report.Rows[i-1].Op {
-				list.add(in.GPU, "Yours", row.Call)
+			if row := &report.Rows[i]; i == 0 || row.Kernel != report.Rows[i-1].Kernel {
+				list.add(in.GPU, "Yours", row.Call())
 			}
 		}
 	}
