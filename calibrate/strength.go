@@ -15,7 +15,7 @@ const (
 	maxFolds = 10
 	// strengthCost is the gain, as a share of the measurement, that applying all of a
 	// fit must bring to left-out runs. Among a few runs, a smaller one is mostly chance.
-	strengthCost = 0.015
+	strengthCost = 0.01
 	// Left-out errors below repeatScatter, that between repeats of a run, hardly count.
 	repeatScatter = 0.02
 	// runScatter is how far one run typically lies from the others of its deployment.
