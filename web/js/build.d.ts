@@ -15,3 +15,8 @@ declare module "build:assets" {
   export const wasmFile: string;
   export const styles: string;
 }
+
+declare module "build:address" {
+  /** Where the WebAssembly file is, for a script that is a module. */
+  export function wasmURL(): URL;
+}

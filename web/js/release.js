@@ -1,10 +1,11 @@
 // This release of the library, and the way to a newer one.
+import { wasmURL } from "build:address";
 import { styles, wasmFile } from "build:assets";
 
 import { App } from "./app.js";
 import { compile, Runtime } from "./runtime.js";
 
-// A bundler that finds new URL("literal", import.meta.url) takes the file for an asset of its own.
+// Given new URL("index.html", import.meta.url), a bundler would bring that page along without its files.
 const address = new URL(import.meta.url);
 
 /** A bundler renames the script, and leaves the rest of the site behind. */
@@ -14,7 +15,7 @@ const inSite = address.pathname.endsWith("/ridgepoint.js") && !address.pathname.
 export const site = inSite ? new URL("index.html", address).href : "";
 
 /** An older script that is still open in a tab takes this over, so its members only ever grow. */
-export const release = { wasmFile, styles, App, runtime: new Runtime(() => compile(new URL(wasmFile, import.meta.url))) };
+export const release = { wasmFile, styles, App, runtime: new Runtime(() => compile(wasmURL())) };
 
 /** @type {Promise<typeof import("./ridgepoint.js") | undefined> | undefined} */
 let asking;

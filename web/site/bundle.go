@@ -30,7 +30,9 @@ func (s *Site) builtModules() (map[string]string, error) {
 		// The glue reads fs as a bare name, after setting it on the global object.
 		"build:go": notice + "export function createGo(globalThis) {\nlet fs;\n" + string(glue) +
 			"\nfs = globalThis.fs;\nreturn new globalThis.Go();\n}",
-		"build:assets": exports(map[string]any{"wasmFile": s.wasmFile, "styles": string(s.styles)}),
+		// Bundlers know this very form, and bring the file along.
+		"build:address": fmt.Sprintf("export const wasmURL = () => new URL(%q, import.meta.url);", "./"+s.wasmFile),
+		"build:assets":  exports(map[string]any{"wasmFile": s.wasmFile, "styles": string(s.styles)}),
 	}, nil
 }
 
