@@ -57,7 +57,7 @@ type recorder struct {
 	stretch float64
 	// largest keeps out the full steps by which a replay finds what it could serve at most.
 	largest roofline.Step
-	bins       [2 * sizeClasses]bin // warm, then cold
+	bins    [2 * sizeClasses]bin // warm, then cold
 }
 
 func (r *recorder) StepMs(s roofline.Step) float64 {

@@ -51,7 +51,7 @@ var groupings = []struct {
 	{"set", ByDeployment, true, setOf},
 	{"left out", BySource, false, func(o *Outcome) string { return setOf(o) + " of a new source" }},
 	{"left out", ByFamily, true, func(*Outcome) string { return "a new model family" }},
-	{"feature", ByDeployment, false, func(o *Outcome) string { return o.Group }},
+	{"feature", ByDeployment, false, func(o *Outcome) string { return strings.Replace(o.Group, "amd", "", 1) }}, // It is a vendor.
 	{"engine", ByDeployment, false, func(o *Outcome) string { return string(o.Scenario.Engine) }},
 	{"vendor", ByDeployment, false, func(o *Outcome) string { return strings.ToUpper(string(gpuOf(o.Run).Vendor)) }},
 	{"GPU", ByDeployment, true, func(o *Outcome) string { return o.Scenario.GPU }},

@@ -42,12 +42,13 @@ const (
 	LargeAllReduceScale
 	DispatchScale
 	NetworkDispatchUs
+	PipelineBubble
 	CDNA3GEMMScale
 	AMDMoEScale
+	CDNA3MoEScale
 	AMDAttentionScale
 	AMDAllReduceScale
 	AMDLaunchScale
-	CDNA3MoEScale
 	EarlyROCmScale
 	V0StepMs
 	V0RankUs

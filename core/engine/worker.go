@@ -54,6 +54,10 @@ func (e Engine) For(w *Worker) Engine {
 	case VLLM:
 		// Asynchronous scheduling must know the drafts before a step has ended.
 		e.Async = e.Async && w.Speculation != NGram && w.Speculation != DraftModel
+		// Larger graphs: model_executor/models/config.py, and pull request 49390.
+		if c := w.GPU.ComputeCapability; (w.isType("gpt_oss") && e.GraphTokens > 0) || (c >= gpu.Blackwell && c < gpu.BlackwellRTX && e.Since(0, 27, 0)) {
+			e.GraphTokens *= 2
+		}
 		if e.Since(0, 8, 0) && e.windows == keepAll && !slices.ContainsFunc(w.Model.Groups, keepsEveryToken) {
 			e.windows = keepWindow // Like layers need no hybrid manager.
 		}

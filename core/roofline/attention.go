@@ -27,7 +27,8 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 			return s.Decodes, fast.Min(s.ContextTokens-spared*s.SharedTokens*(1-1/fast.Max(s.Decodes, 1)), reach)
 		},
 	}
-	if c.Engine.VendorKernels && decode.Family == mfu.AttentionDecode && decode.KVDType.ValueBytes() == 1 {
+	// On data-centre Blackwell the table already times TensorRT-LLM's kernel.
+	if c.Engine.VendorKernels && !c.onBlackwell() && decode.Family == mfu.AttentionDecode && decode.KVDType.ValueBytes() == 1 {
 		decode.KVDType = gpu.BF16
 		k.curve = narrowed{c.table(decode), 0.5}
 	}

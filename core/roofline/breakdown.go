@@ -43,6 +43,8 @@ func (d *Deployment) Breakdown(s Step) Breakdown {
 		partMs[k.Part] += k.TotalMs
 		b.TotalMs += k.TotalMs
 	}
+	bubbleMs := d.bubbleUs(&s, 1000*b.TotalMs) / 1000
+	partMs[WaitPart], b.TotalMs = partMs[WaitPart]+bubbleMs, b.TotalMs+bubbleMs
 	partMs[HostPart] = d.hostUs(&s, 1000*b.TotalMs) / 1000
 	b.TotalMs += partMs[HostPart]
 	for _, part := range parts {
@@ -144,6 +146,9 @@ func (d *Deployment) Bottleneck(s Step) Bottleneck {
 	if d.drafter != nil {
 		draft := share{draftBound(s), DraftPart, d.draftUs(&s, counts)}
 		shares, totalUs = append(shares, draft), totalUs+draft.us
+	}
+	if bubbleUs := d.bubbleUs(&s, totalUs); bubbleUs > 0 {
+		shares, totalUs = append(shares, share{mfu.NetworkBound, WaitPart, bubbleUs}), totalUs+bubbleUs
 	}
 	hostUs := d.hostUs(&s, totalUs)
 	shares, totalUs = append(shares, share{mfu.LaunchBound, HostPart, hostUs}), totalUs+hostUs

@@ -86,6 +86,11 @@ func (c *compiler) table(op mfu.Op) *mfu.Curve {
 	return curve
 }
 
+// onBlackwell reports whether the GPU is a data-centre Blackwell, whose kernels the workstation chips lack.
+func (c *compiler) onBlackwell() bool {
+	return c.gpu.ComputeCapability >= gpu.Blackwell && c.gpu.ComputeCapability < gpu.BlackwellRTX
+}
+
 // addLayers adds one GPU's share of a group, and returns how many blocks a layer has.
 func (c *compiler) addLayers(g model.Group) (blocks int) {
 	for _, x := range c.matrices(g) {

@@ -3,6 +3,7 @@ package roofline
 import (
 	"math"
 
+	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
@@ -29,6 +30,7 @@ func (d *Deployment) StepMs(s Step) float64 {
 	if d.drafter != nil {
 		gpuUs += d.draftUs(&s, counts)
 	}
+	gpuUs += d.bubbleUs(&s, gpuUs)
 	return fill * (gpuUs + d.hostUs(&s, gpuUs)) / 1000
 }
 
@@ -81,6 +83,15 @@ func (d *Deployment) microbatch(s *Step) (fill float64) {
 		return 1 + (chunks-1)/stages
 	}
 	return 1
+}
+
+// bubbleUs is the time that a pass waits between stages, since microbatches with
+// prompts differ in length. The first after a pause has none ahead of it.
+func (d *Deployment) bubbleUs(s *Step, gpuUs float64) float64 {
+	if d.Parallel.PP == 1 || s.Prefills == 0 || s.Cold {
+		return 0
+	}
+	return gpuUs * d.Overheads[engine.PipelineBubble] * (1 - 1/float64(d.Parallel.PP))
 }
 
 // ways is into how many parts, up to most, so many things can be split.

@@ -20,7 +20,7 @@ func (c *compiler) addExperts(g model.Group) {
 			op.DType, op.Compute = x.Precision, c.arithmetic(x.Precision)
 		}
 	}
-	if capability := c.gpu.ComputeCapability; op.DType == gpu.MXFP4 && capability >= gpu.Blackwell && capability < gpu.BlackwellRTX {
+	if op.DType == gpu.MXFP4 && c.onBlackwell() {
 		op.Compute = gpu.FP8 // Engines quantise the tokens to MXFP8 there.
 	}
 	if c.exchangesTokens() {
@@ -64,7 +64,7 @@ type routed struct {
 	own *mfu.Curve // of one GPU under an even load
 
 	bytesPerUs float64
-	novelty    float64 // n tokens touch as many experts as n to this power would that chose at random
+	novelty    float64 // n tokens touch as many experts as n to this power would by chance
 	missed     float64 // the share of the experts that one token does not choose
 	local      float64 // on one GPU
 	extreme    float64 // the highest of the GPUs' draws, in standard deviations over the mean

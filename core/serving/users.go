@@ -20,14 +20,17 @@ var (
 	staggered = rhythm{0}
 )
 
-// assumedRhythm is the central case: groups of the square root of the users,
-// which is midway between the two ends in ratio. A scheduler that runs prompts
-// first holds everyone in step. Unequal lengths draw both apart.
+// usualGroupPower is a little past midway between the two ends, where the first
+// tokens of the published closed loops lie.
+const usualGroupPower = 0.58
+
+// assumedRhythm is the central case. A scheduler that runs prompts first holds
+// everyone in step. Unequal lengths draw users apart.
 func assumedRhythm(c *Cluster, w *traffic.Workload) rhythm {
 	if c.Decode.PrefillFirst && !c.disaggregated() {
 		return rhythm{1 - mixing(c, w)}
 	}
-	return rhythm{(1 - mixing(c, w)) / 2}
+	return rhythm{usualGroupPower * (1 - mixing(c, w))}
 }
 
 // mixing is from 0, where users keep their rhythm for good, to 1, where they soon forget it.

@@ -13,7 +13,6 @@ import (
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
-	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
 )
@@ -42,9 +41,9 @@ func predictPublished(p *ui.Page) *ui.Job[[]point] {
 // describe words a run's hardware and load.
 func describe(c *calc.Calculator, s calc.Scenario) string {
 	fields := []string{"gpu", "tp", "weights", "engine"}
-	for _, load := range calc.LoadFields() {
-		if s.Get(load) != "" {
-			fields = append(fields, load)
+	for _, name := range append([]string{"speculation", "prefill_replicas"}, calc.LoadFields()...) {
+		if s.Get(name) != "" {
+			fields = append(fields, name)
 		}
 	}
 	return plan.Describe(c, s, fields...)
@@ -67,13 +66,10 @@ func publishedCard(figure int, job *ui.Job[[]point]) g.Node {
 		if measured == 0 {
 			continue
 		}
-		name := form.ValueText("gpu", p.Scenario.GPU)
-		if chip, _ := gpu.Lookup(p.Scenario.GPU); chip.OutlierRuns {
-			name += ", not in the fit"
-		}
+		name := generation(p.Scenario.GPU)
 		i := slices.IndexFunc(series, func(s chart.Series) bool { return s.Name == name })
 		if i < 0 {
-			i, series = len(series), append(series, chart.Series{Name: name, Color: gpuColor(job.Value, p.Scenario.GPU), Style: chart.Dots})
+			i, series = len(series), append(series, chart.Series{Name: name, Color: generationColor(job.Value, name), Style: chart.Dots})
 		}
 		series[i].Points = append(series[i].Points, chart.Point{
 			X: scale * measured, Y: scale * predicted, Gap: predicted == 0, Radius: 4.5, Link: p.Scenario.Fragment(),
@@ -94,20 +90,29 @@ func publishedCard(figure int, job *ui.Job[[]point]) g.Node {
 	}
 	return widget.Box("published", widget.Card("Predicted against measured", widget.Note(m.Label), plot,
 		g.If(!job.Done, widget.Progress("Predicting", job.Progress)),
-		widget.Note("Each dot is predicted here and now, and a click opens its scenario. It is one result of each published deployment: "+
-			"the middle one in its source's order, whatever its error."),
+		widget.Note("Each dot is predicted here and now, and a click opens its scenario. It is one result for each GPU of each source: "+
+			"the middle one in the source's order, whatever its error."),
 		widget.Notice(widget.Info, "The fit saw these points, the H20's aside, so they flatter it. The errors by group are for deployments that it did not see.")))
 }
 
-// gpuColor gives a GPU one colour, whichever figure is shown.
-func gpuColor(points []point, id string) chart.Color {
-	var ids []string
+// generation names the series of a GPU's dots.
+func generation(gpuID string) string {
+	chip, _ := gpu.Lookup(gpuID) // Published runs are on built-in GPUs.
+	if chip.OutlierRuns {
+		return chip.Name + ", not in the fit"
+	}
+	return chip.Architecture
+}
+
+// generationColor gives a series one colour, whichever figure is shown.
+func generationColor(points []point, name string) chart.Color {
+	var names []string
 	for _, p := range points {
-		if !slices.Contains(ids, p.Scenario.GPU) {
-			ids = append(ids, p.Scenario.GPU)
+		if own := generation(p.Scenario.GPU); !slices.Contains(names, own) {
+			names = append(names, own)
 		}
 	}
-	return chart.Nth(slices.Index(ids, id))
+	return chart.Nth(slices.Index(names, name))
 }
 
 func sources(figure int, job *ui.Job[[]point]) g.Node {

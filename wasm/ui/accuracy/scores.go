@@ -50,8 +50,13 @@ func bias(s calibrate.Score) string {
 }
 
 var groupNames = map[string]string{
-	"all": "All cases", "MoE": "Mixture of experts", "dense": "Dense models", "dense, H100, vLLM": "Dense, H100, vLLM",
+	"all": "All cases", "MoE": "Mixture of experts", "dense": "Dense models",
 	"batch": "One batch", "concurrency": "A number of users", "rate": "A request rate",
+	"basic runs": "Basic runs (one replica, mostly on an H100)", "extended runs": "Extended runs (all others)",
+	"basic runs of a new source": "Basic runs of a new laboratory", "extended runs of a new source": "Extended runs of a new laboratory",
+	"a new model family": "A new model family", "dp": "DP attention", "disagg": "Separate prefill", "spec": "Speculation",
+	"multinode": "Several hosts", "ep": "Expert parallelism", "pp": "Pipelines", "tail": "Long tails", "hybrid": "Recurrent layers",
+	"small-gpu": "Small and older GPUs", "new-gpu": "B300, GB200 and GB300",
 }
 
 func groupName(s calibrate.Score) string {
@@ -66,7 +71,7 @@ func overall() g.Node {
 	var figures []widget.Figure
 	for figure, scores := range embedded() {
 		m, s := metric(figure), scores[0]
-		details := []g.Node{g.Text(format.Plural(s.Cases, "case")), g.Text("mean " + percent(s.Mean))}
+		details := []g.Node{g.Text(format.Plural(s.Cases, "case")), g.Text("one in ten over " + format.Exact(math.Round(s.P90)) + "%")}
 		if m.Range != nil {
 			details = append(details, widget.Term(format.Exact(s.Covered)+"% in the likely range", coveredHelp))
 		}
@@ -95,7 +100,7 @@ type weakSpot struct {
 func (r report) weakSpots() (spots []weakSpot) {
 	for figure, scores := range r {
 		for _, s := range scores {
-			if s.By == "source" || !r.isWeak(figure, s) {
+			if s.By == "source" || s.By == "left out" || !r.isWeak(figure, s) {
 				continue
 			}
 			i := slices.IndexFunc(spots, func(spot weakSpot) bool { return spot.name == groupName(s) })
@@ -137,11 +142,14 @@ func weakSpots() g.Node {
 	item := func(name string, parts []string) g.Node {
 		return g.If(len(parts) > 0, h.Li(h.B(g.Text(name)), h.Span(g.Text(strings.Join(parts, ", ")))))
 	}
+	const worst = 8
 	few, none := embedded().untested()
+	spots := g.Map(embedded().weakSpots(), func(spot weakSpot) g.Node { return item(spot.name, spot.misses) })
+	shown := min(worst, len(spots))
 	return widget.Card("Weak spots", widget.Note("Median errors of at least "+format.Exact(weakRatio)+" times the overall one. Optimistic: real runs were mostly slower."),
-		h.Ul(h.Class("spots"),
-			g.Map(embedded().weakSpots(), func(spot weakSpot) g.Node { return item(spot.name, spot.misses) }),
-			item("Too few cases to tell", few), item("No published case", none)))
+		h.Ul(h.Class("spots"), spots[:shown]),
+		widget.Disclosure("More, and what was not measured", "", false,
+			h.Ul(h.Class("spots"), spots[shown:], item("Too few cases to tell", few), item("No published case", none))))
 }
 
 const coveredHelp = "How often the measurement fell inside the likely range that Estimate shows. The aim is 80%."
@@ -158,14 +166,17 @@ func groupCard(figure int) g.Node {
 	if metric(figure).Range == nil {
 		columns = columns[:len(columns)-1]
 	}
-	var groups, sources []widget.Row
+	var groups, gpus, sources []widget.Row
 	for i, s := range r[figure] {
 		class := map[bool]string{true: "first"}[i > 0 && s.By != r[figure][i-1].By]
 		name := g.Group{widget.Span(class, groupName(s)+" "), g.If(r.isWeak(figure, s), widget.Badge(widget.Warning, "weak"))}
 		row := append(widget.Row{name}, widget.Cells(format.Int(s.Cases), percent(s.Median), bias(s), format.Exact(s.Covered)+"%")...)[:len(columns)]
-		if s.By == "source" {
+		switch s.By {
+		case "source":
 			sources = append(sources, row)
-		} else {
+		case "GPU", "weights":
+			gpus = append(gpus, row)
+		default:
 			groups = append(groups, row)
 		}
 	}
@@ -173,6 +184,7 @@ func groupCard(figure int) g.Node {
 	bySource[0].Title = "Source"
 	return widget.Box("card groups", widget.Box("card-head", h.H2(g.Text("Error by group")), widget.Note(metric(figure).Label)),
 		widget.Table("Error by group", columns, groups),
-		widget.Note("The H20's cases are left out of the rows for engines, weights, models and loads."),
+		widget.Note("A new laboratory or family is left out of the fit whole. The H20's cases count only in all cases, the basic runs, the families and their own rows."),
+		widget.Disclosure("By GPU and precision", "", false, widget.Table("Error by GPU and precision", columns, gpus)),
 		widget.Disclosure("By source", format.Plural(len(sources), "source"), false, widget.Table("Error by source", bySource, sources)))
 }
