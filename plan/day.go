@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -43,42 +43,53 @@ func DayShapes() []DayShape {
 func (p Plan) DailyLoad() DailyLoad { return p.search.dailyLoad }
 
 func (s *Search) readDailyLoad() (day DailyLoad, err error) {
-	const option = "daily_load"
 	text := strings.ToLower(s.goal.DailyLoad)
-	switch given := &s.goal.Scenario; {
+	switch given, ofTrace := &s.goal.Scenario, text == "" || text == "trace"; {
 	case given.Batch > 0 && text != "" && text != "flat":
-		return day, blamef(option, "a batch runs at full load until it ends; leave this empty")
-	case given.Trace != nil && (text == "" || text == "trace") && given.Trace == s.wholeTrace:
-		text = "flat" // All of it was replayed, so the figures are its means already.
-	case given.Trace != nil && (text == "" || text == "trace"):
-		return dailyLoadOf(s.wholeTrace.Requests, given.Trace.Requests), nil
-	case text == "trace":
-		return day, blamef(option, "there is no trace to take the day from")
+		err = errors.New("a batch runs at full load until it ends; leave this empty")
+	case given.Trace != s.wholeTrace && ofTrace:
+		day = dailyLoadOf(s.wholeTrace.Requests, given.Trace.Requests)
+	case given.Trace == nil && text == "trace":
+		err = errors.New("there is no trace to take the day from")
+	case ofTrace: // A short trace is replayed whole, so the figures are its means already.
+		day, err = parseDailyLoad("flat")
+	default:
+		day, err = parseDailyLoad(text)
 	}
+	return day, blame("daily_load", err)
+}
+
+// parseDailyLoad reads the name of a shape, or its shares.
+func parseDailyLoad(text string) (day DailyLoad, err error) {
 	var names []string
 	for _, shape := range DayShapes() {
-		if names = append(names, shape.Name); shape.Name == cmp.Or(text, "flat") {
+		if names = append(names, shape.Name); shape.Name == text {
 			text = shape.Shares
 		}
 	}
 	shares := calc.SplitList(text)
 	if len(shares) == 1 && !strings.ContainsAny(text, "0123456789") {
-		return day, blame(option, suggest.Unknown("shape", text, names))
+		return day, suggest.Unknown("shape", text, names)
 	}
 	if len(shares) != len(day) {
-		return day, blamef(option, "a day has 24 hours, not %d; give a share for each, with commas between", len(shares))
+		return day, fmt.Errorf("a day has 24 hours, not %d; give a share for each, with commas between", len(shares))
 	}
+	scale := 1.0 // Per cents and counts of requests are shares of the largest.
 	for hour, share := range shares {
-		if day[hour], err = strconv.ParseFloat(strings.TrimSuffix(share, "%"), 64); err != nil || !(day[hour] >= 0) || math.IsInf(day[hour], 1) {
-			return day, blamef(option, "%.40q is no share of the peak, such as 0.25", share)
+		digits, isPercent := strings.CutSuffix(share, "%")
+		if day[hour], err = strconv.ParseFloat(digits, 64); err != nil || !(day[hour] >= 0) || math.IsInf(day[hour], 1) {
+			return day, fmt.Errorf("%.40q is no share of the peak, such as 0.25", share)
 		}
+		if isPercent {
+			day[hour] /= 100
+		}
+		scale = max(scale, day[hour])
 	}
-	peak := slices.Max(day[:])
-	if peak == 0 {
-		return day, blamef(option, "no hour has any load")
+	if day.Mean() == 0 {
+		return day, errors.New("no hour has any load")
 	}
 	for hour := range day {
-		day[hour] /= max(peak, 1) // Per cents and counts of requests are shares of the largest.
+		day[hour] /= scale
 	}
 	return day, nil
 }

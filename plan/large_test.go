@@ -47,9 +47,9 @@ func TestAComplexSetUpLeadsOnlyIfItSavesMoreThanFivePerCent(t *testing.T) {
 		for _, load := range []string{`"concurrency": 40`, `"concurrency": 900`, `"concurrency": 900, "input_tokens": 200`, `"rate": 30, "input_tokens": 6000`} {
 			goal := `{"model": "` + model + `", "gpu": "h100-sxm", "length_spread": 0.3, "max_tpot_ms": 30, ` + load
 			first, simple := planOf(t, goal+`}`).Offers[0], planOf(t, goal+`, "simple": true}`).Offers[0]
-			complex := first.PrefillReplicas > 0 || first.Fleet.DP > 1
-			leads[complex]++
-			if simple.PrefillReplicas > 0 || simple.Fleet.DP > 1 || complex != (1.05*first.USDPerHour < simple.USDPerHour) {
+			isComplex := first.PrefillReplicas > 0 || first.Fleet.DP > 1
+			leads[isComplex]++
+			if simple.PrefillReplicas > 0 || simple.Fleet.DP > 1 || isComplex != (1.05*first.USDPerHour < simple.USDPerHour) {
 				t.Errorf("%s: $%g for %s, against $%g", goal, first.USDPerHour, first.Fleet.Fragment(), simple.USDPerHour)
 			}
 		}

@@ -59,8 +59,7 @@ func (o *Offer) Replica(c *calc.Calculator) string {
 		}
 		return s.Get(name) == given.Get(name)
 	})
-	words = append(words, Describe(c, s, chosen...),
-		unless(s.MaxSeqs == given.MaxSeqs, fmt.Sprint(s.MaxSeqs, " running")), unless(s.Batch == 0 || s.Replicas > 0, plural(s.Batch, "request")))
+	words = append(words, Describe(c, s, chosen...), unless(s.MaxSeqs == given.MaxSeqs, fmt.Sprint(s.MaxSeqs, " running")))
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
 }
 

@@ -70,7 +70,7 @@ func (v *View) loadInputs(p *ui.Page, problem error) g.Node {
 	var total g.Node
 	if field, err := calc.LookupField(v.load); err == nil {
 		total = widget.Input{
-			Name: field.Name, Label: "In all", Unit: field.Unit, Value: p.Get(field.Name), Placeholder: "any",
+			Name: field.Name, Label: "In all", Wide: true, Unit: field.Unit, Value: p.Get(field.Name), Placeholder: "any",
 			Help: field.Help + " The replicas share this total.", Problem: form.ProblemOf(p, field.Name, problem),
 		}.Number()
 	}

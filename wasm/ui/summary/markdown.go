@@ -39,11 +39,11 @@ func (s Summary) Markdown() string {
 func markdownTable(rows [][]string) string {
 	var lines []string
 	for i, row := range rows {
-		line := "|"
-		for _, cell := range row {
-			line += " " + escaped(cell) + " |"
+		cells := make([]string, len(row))
+		for column, cell := range row {
+			cells[column] = escaped(cell)
 		}
-		if lines = append(lines, line); i == 0 {
+		if lines = append(lines, "| "+strings.Join(cells, " | ")+" |"); i == 0 {
 			lines = append(lines, "|"+strings.Repeat(" --- |", len(row)))
 		}
 	}
