@@ -59,14 +59,40 @@ func (l *layout) approximateLoad() float64 {
 	return l.loadAt(l.point, waitMs)
 }
 
-// idleUtilisation is the share of the tightest latency limit that one request alone uses.
+// idleUtilisation is the share of the tightest latency limit that a mean request alone uses.
 func (l *layout) idleUtilisation() float64 {
-	s := l.search
-	waitShare := l.promptMs / s.waitLimitMs()
-	if full := &l.decode.Scenario; s.goal.Percentile > 0 && (full.InputP99 > 0 || full.Turns > 1 || full.Trace != nil) {
-		waitShare = 0 // A percentile of such prompts may lie far below their mean.
+	return max(l.idleTPOTMs/l.search.tpotLimitMs(), l.promptMs/l.search.waitLimitMs())
+}
+
+// idleLimits are the approximate times of a lone request beyond which a layout cannot meet the targets.
+type idleLimits struct{ promptMs, tpotMs float64 }
+
+func (s *Search) firstIdleLimits() idleLimits {
+	limits := idleLimits{optimism * s.waitLimitMs(), optimism * s.tpotLimitMs()}
+	mixed := s.resolved.Turns > 1 || s.resolved.Trace != nil
+	if percentile := s.goal.Percentile; (percentile == 50 && s.resolved.InputP99 > 0) || (percentile > 0 && mixed) {
+		limits.promptMs = math.Inf(1) // That percentile of the prompts may lie far below their mean.
 	}
-	return max(l.idleTPOTMs/s.tpotLimitMs(), waitShare)
+	return limits
+}
+
+// learnIdle tightens the limits by a replica that misses with no load to speak of. Tails,
+// overheads and caution add to the approximate times, and no less to those of a faster layout.
+func (s *Search) learnIdle(o *Offer) {
+	const idleShare, doubt = 0.02, 1.2
+	l, alone := o.layout, (o.Scenario.Concurrency > 0 && o.size.load <= 1) || (o.Scenario.Rate > 0 && o.Result.Busy < idleShare)
+	if !alone || l.complex() || o.tuning != l.scenario {
+		return
+	}
+	for _, check := range o.Checks {
+		switch used := check.utilisation(s.goal.Cautious); {
+		case used <= doubt:
+		case check.Option == "max_ttft_ms":
+			s.idle.promptMs = min(s.idle.promptMs, l.promptMs*doubt/used)
+		case check.Option == "max_tpot_ms":
+			s.idle.tpotMs = min(s.idle.tpotMs, l.idleTPOTMs*doubt/used)
+		}
+	}
 }
 
 // hopefulLoad is the most that a replica could take.
@@ -114,7 +140,7 @@ func (l *layout) costAt(p calc.OperatingPoint, load float64) float64 {
 
 // lowestCost is a cost that the layout's offers cannot beat. It is infinite if there can be none.
 func (l *layout) lowestCost() float64 {
-	if l.idleUtilisation() > optimism || l.rentedGPUs(l.hopefulSize()) > l.search.mostGPUs(l.gpu) {
+	if idle := &l.search.idle; l.promptMs > idle.promptMs || l.idleTPOTMs > idle.tpotMs || l.rentedGPUs(l.hopefulSize()) > l.search.mostGPUs(l.gpu) {
 		return math.Inf(1)
 	}
 	cost := l.costAt(l.hopefulPoint, l.hopefulLoad())

@@ -137,12 +137,20 @@ func TestABudgetBuysTheMostLoad(t *testing.T) {
 	}
 }
 
+func TestAHopelessGoalIsGivenUpQuickly(t *testing.T) {
+	p := planOf(t, `{"model": "qwen3-0.6b", "gpu": "h200-sxm", "gpu_choices": "h200-sxm", "simple": true, "rate": 7, "input_tokens": 30000, "input_p99": 40000, "percentile": 50, "max_ttft_ms": 3}`)
+	if len(p.Offers) > 0 || p.Predictions > 300 {
+		t.Errorf("%d offers from %d predictions", len(p.Offers), p.Predictions)
+	}
+}
+
 func TestEveryRemedyGivesThePlanThatItPromises(t *testing.T) {
 	for _, test := range []struct{ goal, want, not string }{
 		{`{"model": "llama-3.3-70b", "gpu": "h100-sxm", "max_gpus": 1, "concurrency": 2}`, "Lift the budget", "Accept"},
 		{`{"model": "llama-3.3-70b", "gpu": "h200-sxm", "max_gpus": 1, "concurrency": 2}`, "Allow FP8", "Leave"},
 		{`{"model": "llama-3.3-70b", "gpu": "a100-sxm-80gb", "max_gpus": 4096, "rate": 5, "max_tpot_ms": 2}`, "Accept", "Lift the budget"},
 		{`{"model": "qwen3-32b", "gpu": "h100-sxm", "tp": 1, "pp": 1, "concurrency": 8, "max_tpot_ms": 15}`, "choose the layout", "Lift"},
+		{`{"gpu": "mi300x", "engine": "trtllm", "concurrency": 8}`, "Use vLLM", "Allow"},
 		{`{"gpu": "h100-sxm", "max_gpus": 1, "batch": 100000, "deadline_hours": 0.5}`, "as the time to finish", "Leave"},
 	} {
 		p := planOf(t, test.goal)

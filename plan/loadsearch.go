@@ -86,7 +86,10 @@ func (ls loadSearch) pastNearMisses(t trial) trial {
 // guess picks the next size to try. It follows straight lines through the last
 // figures, and halves the gap on every third guess in case they mislead.
 func (ls loadSearch) guess(met, missed, last trial, guesses int) int {
+	const patience = 2
 	switch {
+	case met.Offer == nil && guesses >= patience:
+		return 0 // If the lightest misses too, load is not the trouble.
 	case met.Offer == nil && missed.Result.Overloaded:
 		return ls.below(missed.reach() / replayNoise)
 	case met.Offer == nil && last.Offer == nil:
@@ -95,8 +98,10 @@ func (ls loadSearch) guess(met, missed, last trial, guesses int) int {
 		return ls.below(missed.load / max(last.load/missed.load, missed.utilisation, 1.01) / replayNoise)
 	case missed.Offer == nil:
 		return ls.below(min(ls.edge(last, met), met.reach()))
-	case guesses%3 == 2:
+	case guesses%3 == 2 && missed.load < maxLeap*met.load:
 		return (met.index + missed.index) / 2
+	case guesses%3 == 2:
+		return ls.below(missed.load / 2)
 	default:
 		return ls.below(min(ls.edge(met, missed), met.reach(), missed.load))
 	}

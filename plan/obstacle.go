@@ -41,6 +41,9 @@ func (s *Search) whyNothingRuns() string {
 	_, err := s.calculator.Predict(largest.Fleet)
 	if reason, failed := errors.AsType[*calc.FieldError](err); failed {
 		cause, _, _ := strings.Cut(reason.Message, "; ") // The ways out that follow may break the goal's own limits.
+		if !strings.Contains(cause, "not fit") {         // The engine refuses it at any size.
+			return ": " + cause + "."
+		}
 		return fmt.Sprintf(". On the largest set-up tried, %s, %s.", largest.Setup(s.calculator), cause)
 	}
 	return ": the engine refuses these pools, or they do not fit."

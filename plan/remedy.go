@@ -69,6 +69,9 @@ func (s *Search) findClosest() {
 	}
 }
 
+// remedyPredictions bounds the search for one remedy, at several times what a plan takes.
+const remedyPredictions = 500
+
 // cheapestAfter is the first offer of the goal after changes, or nil.
 func (s *Search) cheapestAfter(changes calc.Fix) *Offer {
 	goal := s.goal
@@ -80,7 +83,7 @@ func (s *Search) cheapestAfter(changes calc.Fix) *Offer {
 		return nil
 	}
 	changed.wholeTrace, changed.dailyLoad = s.wholeTrace, s.dailyLoad
-	changed.findCheapest(func(float64) bool { return s.pause() })
+	changed.findCheapest(func(float64) bool { return s.pause() && changed.predictions < remedyPredictions })
 	s.predictions += changed.predictions
 	if offers := changed.offers(); len(offers) > 0 {
 		return offers[0]
@@ -104,6 +107,10 @@ func (s *Search) waysOut() (ways [][]Remedy) {
 			wider = append(wider, remedy("Try the usual GPUs", "gpu_choices", strings.Join(usual, ",")))
 		}
 		add(true, append(wider, remedy("Try all GPUs", "gpu_choices", AllGPUs))...)
+	}
+	for _, id := range engine.IDs() {
+		e, _ := engine.Lookup(id, "") // It has a current version.
+		add(len(s.tried) == 0 && id != s.resolved.Engine, remedy("Use "+e.Name, "engine", string(id), "engine_version", ""))
 	}
 	method := engine.EAGLE
 	if s.model.MTPLayers > 0 {

@@ -47,10 +47,11 @@ type Search struct {
 type findings struct {
 	tried         []*layout
 	achieved      map[kind]float64 // see [layout.learn]
-	met           []*Offer         // all that meet the targets
-	closest       *Offer           // of those that miss
-	nearlyAsClose *Offer           // and cheaper, if there is one
-	largest       *layout          // of those that cannot run
+	idle          idleLimits
+	met           []*Offer // all that meet the targets
+	closest       *Offer   // of those that miss
+	nearlyAsClose *Offer   // and cheaper, if there is one
+	largest       *layout  // of those that cannot run
 	remedies      []Remedy
 	predictions   int
 
@@ -175,7 +176,7 @@ func (s *Search) Steps() iter.Seq[float64] {
 }
 
 func (s *Search) findCheapest(yield func(float64) bool) {
-	s.findings = findings{yield: yield, achieved: map[kind]float64{}}
+	s.findings = findings{yield: yield, achieved: map[kind]float64{}, idle: s.firstIdleLimits()}
 	if s.goal.holdsTwoPools() {
 		s.searchTwoPools()
 		return
@@ -323,6 +324,7 @@ func (s *Search) keepLargest(l *layout) {
 // record notes a prediction, and lets the caller have a turn.
 func (s *Search) record(o *Offer) {
 	s.predictions++
+	s.learnIdle(o)
 	if o.meets {
 		s.met = append(s.met, o)
 	} else if s.closest == nil || o.utilisation < s.closest.utilisation {

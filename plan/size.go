@@ -121,6 +121,8 @@ func (l *layout) shared(fleets []size) (list []size) {
 		z.load = total / l.capacity(z)
 		last := len(list) - 1
 		switch {
+		case last >= 0 && given.Rate == 0 && given.Trace == nil && list[last].load <= 1:
+			continue // Each user or request has a replica already.
 		case last >= 0 && l.predictedWhole():
 			z.load = min(z.load, nudge*list[last].load)
 		case given.Rate > 0 && z.load < leastRate.Min:

@@ -48,10 +48,10 @@ func (r results) dayPlot(o *plan.Offer) chart.Chart {
 
 // breakEvenPlot shows the fleet's cost up to the load that it is sized for, against the API's.
 func breakEvenPlot(o *plan.Offer) chart.Chart {
-	const billion, farthest = 1e9, 3 // times the peak volume
+	const farthest = 3 // times the peak volume
 	api := o.API
 	point := func(tokens, usd float64) chart.Point {
-		return chart.Point{X: tokens / billion, Y: usd, Tip: format.Short(tokens) + " tokens a month\n" + format.Dollars(usd)}
+		return chart.Point{X: tokens, Y: usd, Tip: format.Short(tokens) + " tokens a month\n" + format.Dollars(usd)}
 	}
 	end := max(api.PeakTokens, min(1.1*api.BreakEvenTokens, farthest*api.PeakTokens))
 	charges := chart.Series{Name: "The API", Color: chart.Orange}
@@ -64,11 +64,11 @@ func breakEvenPlot(o *plan.Offer) chart.Chart {
 		}
 	}
 	if api.BreakEvenTokens <= end {
-		charges.Marks = []chart.Mark{{X: api.BreakEvenTokens / billion, Label: "break-even", Tip: format.Short(api.BreakEvenTokens) + " tokens a month"}}
+		charges.Marks = []chart.Mark{{X: api.BreakEvenTokens, Label: "break-even", Tip: format.Short(api.BreakEvenTokens) + " tokens a month"}}
 	}
 	return chart.Chart{
-		Title: "The fleet against the API", X: chart.Axis{Label: "Billions of tokens a month"}, Y: chart.Axis{Label: "Cost, $ a month"},
-		Series: []chart.Series{fleet, charges}, Markers: []chart.Marker{{At: api.Tokens / billion, Label: "your volume"}},
+		Title: "The fleet against the API", X: chart.Axis{Label: "Tokens a month"}, Y: chart.Axis{Label: "Cost, $ a month"},
+		Series: []chart.Series{fleet, charges}, Markers: []chart.Marker{{At: api.Tokens, Label: "your volume"}},
 		Summary: "They break even at " + format.Short(api.BreakEvenTokens) + " tokens a month.",
 	}
 }
