@@ -67,6 +67,8 @@ func embedDialog(p *Page) g.Node {
 		g.If(p.Calculator().Tables != nil, widget.Notice(widget.Warning,
 			"Your imported kernel benchmarks stay in this browser. The element and the frame use the built-in tables, for you and for your readers, "+
 				"so their figures may differ from those on screen.")),
+		g.If(p.app.scenario.Trace != nil, widget.Notice(widget.Warning,
+			"Your request log stays in this browser. Readers get its summary, which has its mean rate and none of its peaks.")),
 		widget.Box("snippet", widget.Code("Element, with its answer inside", snippets.Element)),
 		widget.Note("The answer reads without scripts. Its inputs need a page that is served over HTTP: one opened from disk cannot load modules. "+
 			`Add theme="light", "dark" or "auto" if you like.`),

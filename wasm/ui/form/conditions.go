@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ func Conditions(p *ui.Page, wanted func(field string) bool) string {
 	var words []string
 	for _, change := range scenario.Changes() {
 		switch name := change.Field; {
-		case !wanted(name), name == "prices", change.Value == "1" && slices.Contains([]string{"tp", "dp", "pp", "ep", "replicas"}, name):
+		case !wanted(name), name == "prices", isPlainDegree(&scenario, change):
 		case name == "input_tokens":
 			words = append(words, format.Int(scenario.InputTokens)+" in")
 		case name == "output_tokens":
@@ -34,6 +35,13 @@ func Conditions(p *ui.Page, wanted func(field string) bool) string {
 		}
 	}
 	return strings.Join(words, " · ")
+}
+
+// isPlainDegree reports whether a part of the layout is 1, as it would be if it were not given.
+func isPlainDegree(s *calc.Scenario, change calc.Change) bool {
+	degree := strings.TrimPrefix(change.Field, "prefill_") // whose default is decode's
+	isDegree := change.Field == "replicas" || slices.Contains([]string{"tp", "dp", "pp", "ep"}, degree)
+	return isDegree && change.Value == "1" && cmp.Or(s.Get(degree), "1") == "1"
 }
 
 // locked says what an embedding page has fixed, since that has no input to show it.

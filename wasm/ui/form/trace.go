@@ -42,7 +42,7 @@ func (f *Form) drop(p *ui.Page, files []ui.File) {
 
 // traceInputs stand in the Load section: the log that is being replayed, or the way to give one.
 func (b *builder) traceInputs() g.Node {
-	if !b.p.Offers("rate") {
+	if _, limited := b.p.Controls(); limited { // A log would replace fields that are locked.
 		return nil
 	}
 	held := b.p.Trace()
