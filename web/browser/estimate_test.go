@@ -120,7 +120,7 @@ func TestKeyboard(t *testing.T) {
 	page.Press(kb.ArrowRight)
 	wantTPOT(t, page.Metric("tpot_ms"), "model=qwen3-32b&concurrency=20")
 
-	page.Do(`probe.labelled("First token").focus()`)
+	page.Do(`probe.labelled("Per GPU").focus()`)
 	page.Press(kb.Tab + strings.Repeat(kb.ArrowLeft, 30) + kb.ArrowRight)
 	if got := page.Text(".readout"); !strings.HasPrefix(got, "2 users") {
 		t.Errorf("the read-out is %q", got)

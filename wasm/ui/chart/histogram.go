@@ -42,11 +42,11 @@ func (c Histogram) Render(w io.Writer) error {
 	for _, b := range c.Bins {
 		tallest = max(tallest, b.Share)
 	}
-	var nodes g.Group
+	var bars, ticks g.Group
 	for _, b := range c.Bins {
 		if b.Share > 0 {
 			left, height := axis.position(b.Low), max(b.Share/tallest, leastBar)
-			nodes = append(nodes, g.El("rect", percent("x", left), percent("width", axis.position(b.High)-left), percent("y", 1-height), percent("height", height),
+			bars = append(bars, g.El("rect", percent("x", left), percent("width", axis.position(b.High)-left), percent("y", 1-height), percent("height", height),
 				h.Data("tip", format.Range(c.Text(b.Low), c.Text(b.High))+"\n"+format.Percent(b.Share)+" of requests")))
 		}
 	}
@@ -58,9 +58,9 @@ func (c Histogram) Render(w io.Writer) error {
 		}
 		last = left
 		q.Number = format.Trim(q.Number)
-		nodes = append(nodes, rule("baseline", left, 1, left, 1.06), text("middle", left, 1, 0, 16, q.String()))
+		ticks = append(ticks, rule("baseline", left, 1, left, 1.06), text("middle", left, 1, 0, 16, q.String()))
 	}
 	return h.Div(h.Class("histogram"), h.H3(g.Text(c.Title)), h.P(h.Class("note"), g.Text(c.Note)),
-		h.SVG(h.Class("plot "+c.Color.class()), h.Role("img"), h.TabIndex("0"), h.Aria("label", c.Title+", the share of requests at each size. "+c.Note),
-			nodes, rule("baseline", 0, 1, 1, 1))).Render(w)
+		h.SVG(h.Class("plot"), h.Role("img"), h.TabIndex("0"), h.Aria("label", c.Title+", the share of requests at each size. "+c.Note),
+			group(c.Color.class(), bars), ticks, rule("baseline", 0, 1, 1, 1))).Render(w)
 }
