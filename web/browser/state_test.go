@@ -120,6 +120,10 @@ func TestFocusReturnsAfterADialogOrAFix(t *testing.T) {
 	page.Do(`probe.one(".problem button").focus()`)
 	page.Press(kb.Enter)
 	wantFocus(t, page, `[name="tp"]`)
+
+	page.Do(`probe.labelled("Try it").focus()`)
+	page.Press(kb.Enter)
+	wantFocus(t, page, ".results *")
 }
 
 func TestASweepKeepsItsEndsItsListAndItsPins(t *testing.T) {

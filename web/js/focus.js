@@ -1,7 +1,8 @@
 // Gives the focus a new home when a frame removes the element that had it, so
 // that a reader at the keyboard need not start again from the top.
 
-const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex='0']";
+// Not an input that nobody asked for, since that would open a phone's keyboard.
+const PRESSABLE = "a[href], button, summary";
 
 /** @type {WeakMap<Element, HTMLElement>} by root, what had the focus when its dialog opened */
 const openers = new WeakMap();
@@ -19,7 +20,7 @@ export function keepingFocus(root, change) {
   if (before && !inDialog && now?.closest("dialog")) openers.set(root, before);
   if (!before || now) return;
   for (const home of inDialog ? [openers.get(root), ...homes] : homes) {
-    const target = home?.matches(FOCUSABLE) ? home : home?.querySelector(FOCUSABLE);
+    const target = home?.matches(`${PRESSABLE}, [name]`) ? home : home?.querySelector(PRESSABLE);
     if (target instanceof HTMLElement && target.isConnected) target.focus({ preventScroll: true });
     if (focusedIn(root)) return;
   }
@@ -38,7 +39,7 @@ function focusedIn(root) {
  * @param {Element} root
  */
 function homesOf(element, root) {
-  const input = element.closest("[data-for]")?.getAttribute("data-for");
+  const input = !matchMedia("(pointer: coarse)").matches && element.closest("[data-for]")?.getAttribute("data-for");
   const homes = [input ? root.querySelector(`#${CSS.escape(input)}`) : null];
   for (let parent = element.parentElement; parent && root.contains(parent); parent = parent.parentElement) {
     homes.push(parent);

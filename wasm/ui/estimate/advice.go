@@ -31,14 +31,18 @@ func advice(job *ui.Job[[]plan.Suggestion]) g.Node {
 	if !job.Done && job.Previous != nil {
 		suggestions = *job.Previous // They hold the place, so that the page does not jump.
 	}
-	return h.Ul(h.Class("advice"), g.If(!job.Done, g.Attr("inert")), g.Map(suggestions, func(s plan.Suggestion) g.Node {
+	return h.Ul(h.Class("advice"), g.If(!job.Done, h.Aria("busy", "true")), g.Map(suggestions, func(s plan.Suggestion) g.Node {
 		effect, to := " would bring "+cmp.Or(effects[s.Metric], strings.ToLower(metric(s.Metric).Label))+" to ", format.Millis(s.To)
 		if s.Metric == "max_rate" {
 			effect, to = " would sustain ", format.Quantity{Number: format.Number(s.To), Unit: "requests/s"}
 		}
+		action := ui.Apply(s.Changes)
+		if !job.Done {
+			action = widget.Set() // It was for another scenario. Disabling the button would cost it the focus.
+		}
 		return h.Li(
 			h.Span(g.Text(s.Label+effect), h.B(g.Text(to.String())), g.If(s.Catch != "", widget.Span("muted", ", "+s.Catch)), g.Text(".")),
-			widget.Button("Try it", ui.Apply(s.Changes), h.Aria("label", "Try it: "+s.Label)))
+			widget.Button("Try it", action, h.Aria("label", "Try it: "+s.Label)))
 	}))
 }
 
@@ -68,9 +72,13 @@ func speculationGain(x *calc.Explanation, job *ui.Job[*calc.Result]) g.Node {
 	if without == nil || x.TPOTMs == 0 {
 		return nil
 	}
-	against := "a token takes " + format.Millis(without.TPOTMs).String() + " without it, at " + format.Number(without.OutputTPS) + " tok/s in all."
-	if x.E2EMs > without.E2EMs {
+	const notable = 1.05
+	against := "without it a token takes " + format.Millis(without.TPOTMs).String() + ", and a request " + format.Millis(without.E2EMs).String() + "."
+	switch gain := without.E2EMs / x.E2EMs; {
+	case gain > notable:
+		return widget.Note("Speculation ends requests " + format.Number(gain) + " times as fast: " + against)
+	case gain < 1/notable:
 		return widget.Notice(widget.Warning, "Speculation loses at this load: "+against)
 	}
-	return widget.Note("Speculation ends requests " + format.Number(without.E2EMs/x.E2EMs) + " times as fast: " + against)
+	return widget.Note("Speculation makes little difference at this load: " + against)
 }

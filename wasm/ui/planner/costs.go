@@ -41,7 +41,7 @@ func (r results) dayPlot(o *plan.Offer) chart.Chart {
 	}
 	fixed := chart.Series{Name: "Fixed fleet", Style: chart.DashedGuide, Points: []chart.Point{{Y: float64(o.GPUs)}, {X: 24, Y: float64(o.GPUs)}}}
 	return chart.Chart{
-		Title: "GPUs over a day", X: chart.Axis{Label: "Hour of the day"}, Y: chart.Axis{Label: "GPUs"}, Series: []chart.Series{fixed, needed},
+		Title: "GPUs over a day", X: chart.Axis{Label: "Hour of the day", Max: 24}, Y: chart.Axis{Label: "GPUs"}, Series: []chart.Series{fixed, needed},
 		Summary: "A fleet that follows the day costs " + format.Percent(o.ScaledUSDPerMonth/o.USDPerMonth) + " of a fixed one.",
 	}
 }
