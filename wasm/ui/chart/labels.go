@@ -11,12 +11,21 @@ const (
 	charWidth    = 6.1 // pixels, a generous mean at the labels' size
 	lineHeight   = 13
 	narrowLabels = 3   // the most that a narrow plot shows
-	plotHeight   = 190 // pixels, of the shortest plot
+	mostLabels   = 20  // the most that any plot does
+	leastHeight  = 190 // pixels, of the shortest plot
 )
 
-// plotWidths are the widths, in pixels, at which labels are kept apart. A label
-// that is not clear at the first ones shows only in a plot that is wider.
-var plotWidths = []float64{240, 360, 560, 1000}
+// A size is that of a plot, in pixels.
+type size struct{ width, height float64 }
+
+// sizes are those at which labels are kept apart, as chart.css makes them. A label
+// that is not clear at the first ones shows only in a plot that is larger.
+func (c Chart) sizes() []size {
+	if c.Tall {
+		return []size{{240, 240}, {360, 240}, {560, 257}, {800, 358}, {1200, 440}}
+	}
+	return []size{{240, leastHeight}, {360, leastHeight}, {560, 245}, {800, 290}, {1200, 290}}
+}
 
 // box is a rectangle of fixed size that hangs from a place in the plot.
 type box struct {
@@ -25,19 +34,19 @@ type box struct {
 	width, height float64
 }
 
-func (b box) corner(plotWidth float64) (x, y float64) {
-	return b.left*plotWidth + b.dx, b.top*plotHeight + b.dy
+func (b box) corner(plot size) (x, y float64) {
+	return b.left*plot.width + b.dx, b.top*plot.height + b.dy
 }
 
-// clear reports whether b is inside the plot and off the others at every width.
-func (b box) clear(others []box, widths []float64) bool {
-	for _, width := range widths {
-		x, y := b.corner(width)
-		if x < 0 || x+b.width > width+8 || y < -8 || y+b.height > plotHeight {
+// clear reports whether b is inside the plot and off the others at every size.
+func (b box) clear(others []box, sizes []size) bool {
+	for _, plot := range sizes {
+		x, y := b.corner(plot)
+		if x < 0 || x+b.width > plot.width+8 || y < -8 || y+b.height > plot.height {
 			return false
 		}
 		for _, other := range others {
-			ox, oy := other.corner(width)
+			ox, oy := other.corner(plot)
 			if x < ox+other.width && ox < x+b.width && y < oy+other.height && oy < y+b.height {
 				return false
 			}
@@ -48,6 +57,7 @@ func (b box) clear(others []box, widths []float64) bool {
 
 // labeller places labels one by one, each clear of those before it.
 type labeller struct {
+	sizes []size
 	taken []box
 	lines []box // a label keeps off these where it can
 	nodes g.Group
@@ -70,7 +80,7 @@ type anchor struct {
 // labels writes the labels of markers and points. One that finds no room is
 // left out: the read-out still has it.
 func (f frame) labels(c Chart) g.Node {
-	l := labeller{lines: f.lineBoxes(c.Series)}
+	l := labeller{sizes: c.sizes(), lines: f.lineBoxes(c.Series)}
 	var anchors []anchor
 	for _, s := range c.Series {
 		for _, p := range s.Points {
@@ -99,10 +109,10 @@ func (f frame) labels(c Chart) g.Node {
 			l.place(label{m.Label, m.Color}, f.x.position(m.At), 0, besideRule())
 		}
 	}
-	for i, a := range anchors {
+	for i, a := range anchors[:min(len(anchors), mostLabels)] {
 		l.crowded = i >= narrowLabels
 		d := max(a.radius, 6) + 4
-		l.place(a.label, a.left, a.top, [][2]float64{{d, 2}, {-d, -2}, {d - 3, d + 2}, {3 - d, -d - 2}, {0, -d - 5}, {0, d + 5}, {d - 3, -d - 2}, {3 - d, d + 2}})
+		l.place(a.label, a.left, a.top, [][2]float64{{d, 2}, {3 - d, -d - 2}, {d - 3, d + 2}, {3 - d, d + 2}, {-d, -2}, {0, -d - 5}, {0, d + 5}, {d - 3, -d - 2}})
 	}
 	return l.nodes
 }
@@ -133,7 +143,7 @@ func (f frame) lineBoxes(all []Series) []box {
 // besideRule lists offsets on both sides of a vertical rule, from the top down.
 func besideRule() [][2]float64 {
 	var offsets [][2]float64
-	for dy := 8.0; dy < plotHeight/2; dy += lineHeight + 1 {
+	for dy := 8.0; dy < leastHeight/2; dy += lineHeight + 1 {
 		offsets = append(offsets, [2]float64{5, dy}, [2]float64{-5, dy})
 	}
 	return offsets
@@ -143,16 +153,14 @@ func besideRule() [][2]float64 {
 // away from the place, or is centred on it if the offset is vertical.
 func (l *labeller) place(label label, left, top float64, offsets [][2]float64) {
 	width := charWidth * float64(utf8.RuneCountInString(label.text))
+	// Each class shows from one size up. A label keeps off the lines unless that would cost it much room.
+	classes := [...]string{"label", "label roomy", "label spacious", "label vast"}
 	tries := []struct {
-		class  string
-		widths []float64
-		lines  []box
-	}{
-		{"label", plotWidths, l.lines}, {"label roomy", plotWidths[1:], l.lines},
-		{"label", plotWidths, nil}, {"label roomy", plotWidths[1:], nil}, {"label spacious", plotWidths[2:], nil},
-	}
+		from  int
+		lines []box
+	}{{0, l.lines}, {1, l.lines}, {0, nil}, {2, l.lines}, {3, l.lines}, {1, nil}, {2, nil}, {3, nil}}
 	for _, try := range tries {
-		if l.crowded && try.class == "label" {
+		if l.crowded && try.from == 0 {
 			continue
 		}
 		for _, offset := range offsets {
@@ -164,9 +172,9 @@ func (l *labeller) place(label label, left, top float64, offsets [][2]float64) {
 				align, shift = " middle", width/2
 			}
 			b := box{left, top, dx - shift, dy - lineHeight/2.0, width, lineHeight}
-			if b.clear(l.taken, try.widths) && b.clear(try.lines, try.widths) {
+			if b.clear(l.taken, l.sizes[try.from:]) && b.clear(try.lines, l.sizes[try.from:]) {
 				l.taken = append(l.taken, b)
-				l.nodes = append(l.nodes, text(try.class+align+" "+label.color.class(), left, top, dx, dy+4, label.text))
+				l.nodes = append(l.nodes, text(classes[try.from]+align+" "+label.color.class(), left, top, dx, dy+4, label.text))
 				return
 			}
 		}

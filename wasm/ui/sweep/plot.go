@@ -212,7 +212,7 @@ func seriesOf(curves *plan.Curves, line plan.Line, most int) chart.Series {
 			dot.Label = valueText(curves, points[i].Value)
 		}
 		if lastRun := i+1 == len(points) || isGap(points[i+1]); lastRun && dot.Faded && !showsWait(curves) {
-			dot.Label = "after a wait of " + format.Millis(points[i].TTFTMs).String()
+			dot.Label = "waits " + format.Millis(points[i].TTFTMs).String()
 		}
 		series.Points = append(series.Points, dot)
 	}

@@ -93,9 +93,9 @@ func TestAPinnedLineStaysBesideTheLiveOne(t *testing.T) {
 
 func TestALineThatQueuesShowsItsWait(t *testing.T) {
 	s := open(t, "by=gpu&by_values=l4,h100-sxm")
-	s.Wants("Requests queue", "after a wait of", "At 1,024 users, the first token takes")
+	s.Wants("Requests queue", "waits ", "At 1,024 users, the first token takes")
 	s.Click("First token")
-	s.Lacks("after a wait of")
+	s.Lacks("waits ")
 	s.Click("GPU against user speed")
 	wantInLink(t, s, "y=gpu_tps&x=user_tps")
 }
@@ -140,7 +140,8 @@ func TestALargeSweepIsDrawnInPartAndExportedWhole(t *testing.T) {
 // BenchmarkFrame times the longest that the view holds the page: rendering all of it.
 func BenchmarkFrame(b *testing.B) {
 	for name, link := range map[string]string{
-		"200_rates": "vary=rate&values=0.1:20:0.1", "usual": "by=gpu&by_values=h100-sxm,b200", "most_points": "output_tokens=2&vary=input_tokens&values=1:10000:1",
+		"most_marks": "vary=concurrency&by=input_tokens&by_values=2000:32000:2000",
+		"200_rates":  "vary=rate&values=0.1:20:0.1", "usual": "by=gpu&by_values=h100-sxm,b200", "most_points": "output_tokens=2&vary=input_tokens&values=1:10000:1",
 		"most_lines": "vary=input_tokens&values=1:40:1&by=output_tokens&by_values=1:250",
 	} {
 		b.Run(name, func(b *testing.B) {
