@@ -2,6 +2,7 @@ package chart
 
 import (
 	"bytes"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -23,7 +24,7 @@ svg.marker{fill:currentColor;stroke:#fff;stroke-dasharray:none}`
 func (c Chart) SVG() []byte {
 	const (
 		width, left, right = 880.0, 64.0, 28.0
-		top, plotted       = 90.0, 400.0
+		top, plotted       = 100.0, 400.0
 		legendTop, row     = top + plotted + 60, 18.0
 	)
 	var legend g.Group
@@ -44,12 +45,23 @@ func (c Chart) SVG() []byte {
 		g.El("style", g.Raw(fileStyle)),
 		g.El("rect", h.Width("100%"), h.Height("100%"), g.Attr("fill", "#fff")),
 		text("title", 0, 0, 24, 30, c.Title),
-		g.If(c.Caption != "", text("", 0, 0, 24, 48, c.Caption)),
+		caption(c.Caption),
 		h.SVG(pixels("x", left), pixels("y", top), pixels("width", width-left-right), pixels("height", plotted),
 			g.Attr("overflow", "visible"), c.plot()),
 		legend,
 	).Render(&file)
 	return bytes.Map(xmlRune, file.Bytes())
+}
+
+// caption takes a second line where one is too short.
+func caption(words string) g.Node {
+	const lineBytes = 140
+	first, second := words, ""
+	if len(words) > lineBytes {
+		cut := strings.LastIndex(words[:lineBytes], " ") + 1
+		first, second = words[:cut], words[cut:]
+	}
+	return g.Group{g.If(first != "", text("", 0, 0, 24, 48, first)), g.If(second != "", text("", 0, 0, 24, 62, second))}
 }
 
 // xmlRune replaces the characters that XML forbids, even escaped. A model's name may hold any.
