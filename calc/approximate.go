@@ -1,7 +1,6 @@
 package calc
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
@@ -26,11 +25,9 @@ func (s Scenario) MeanRequest() (m MeanRequest) {
 		}
 		return m
 	}
-	later, added := float64(max(s.Turns, 1)-1), float64(cmp.Or(s.TurnTokens, s.OutputTokens))
-	m.OutputTokens = float64(s.OutputTokens)
-	m.InputTokens = min(float64(s.InputTokens)+later/2*(m.OutputTokens+added), float64(s.MaxModelLen))
-	m.NewTokens = max((float64(s.InputTokens-max(s.CachedTokens, 0))+later*added)/(later+1), 1)
-	return m
+	w := (&setup{Scenario: s}).workload()
+	input := min(w.MeanInputTokens(), s.MaxModelLen)
+	return MeanRequest{float64(input), float64(min(w.MeanNewTokens(), input)), float64(s.OutputTokens)}
 }
 
 // An Approximation describes one replica by mean values, at a hundredth of the

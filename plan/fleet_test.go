@@ -63,6 +63,7 @@ func TestABatchIsJudgedByItsLastRequestAndRankedByItsWholeCost(t *testing.T) {
 			}
 			wantNear(t, "the total", o.TotalUSD, o.USDPerHour*o.Result.DurationMs/3.6e6, 1e-9)
 		}
+		wantNear(t, "input and output together", 0.1*(1024*p.Offers[0].USDPerMillionInputTokens+256*p.Offers[0].USDPerMillionOutputTokens), p.Offers[0].TotalUSD, 0.02)
 		wantNear(t, "the time to finish", p.Offers[0].FinishHours*3600, 100_000/p.Offers[0].RequestRate, 0.02)
 	}
 }

@@ -142,6 +142,16 @@ func TestAgentsNeedFewerGPUsWhereTheirHistoriesStayCached(t *testing.T) {
 	}
 }
 
+func TestABurstInAShortTraceIsNoSustainedRate(t *testing.T) {
+	for _, count := range []int{1, 20} {
+		trace := &traffic.Trace{Requests: slices.Repeat([]traffic.Request{{InputTokens: 1000, OutputTokens: 200}}, count)}
+		p, err := plan.Goal{Scenario: calc.Scenario{GPU: "h100-sxm", Trace: trace}}.Run(new(calc.Calculator))
+		if err != nil || len(p.Offers) == 0 || p.Offers[0].GPUs != 1 {
+			t.Errorf("%d requests at once do not get one GPU (%v)", count, err)
+		}
+	}
+}
+
 func TestATraceIsSizedForItsPeakAndPricedByItsDay(t *testing.T) {
 	trace := new(traffic.Trace)
 	for ms := 0.0; ms < 24*3.6e6; {
@@ -165,7 +175,7 @@ func TestATraceIsSizedForItsPeakAndPricedByItsDay(t *testing.T) {
 	if r := predict(t, o.Fleet); r.TPOTMs > 50 || o.Fleet.Trace != trace || !strings.Contains(p.Notes[0], "busiest") {
 		t.Errorf("over the whole trace it takes %g ms; the notes are %q", r.TPOTMs, p.Notes)
 	}
-	wantNear(t, "a month's input", o.USDPerMonth*1e6/(o.USDPerMillionInputTokens*2000+o.USDPerMillionOutputTokens*200), float64(len(trace.Requests))*730/24, 0.15)
+	wantNear(t, "a month's input", o.USDPerMonth*1e6/(o.USDPerMillionInputTokens*2000+o.USDPerMillionOutputTokens*200), float64(len(trace.Requests))*730/24, 0.03)
 	if slices.Max(day[:]) != day[13] || o.ScaledUSDPerMonth > o.USDPerMonth/2 {
 		t.Errorf("the day is %.2f, and costs $%g of $%g", day, o.ScaledUSDPerMonth, o.USDPerMonth)
 	}

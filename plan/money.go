@@ -78,8 +78,11 @@ func (o *Offer) priceOverAMonth() {
 		}
 		o.ScaledUSDPerMonth = usd * float64(gpuHours) / float64(len(s.dailyLoad)*o.GPUs)
 	}
-	requests := o.RequestRate * 3600 * hours * share
-	input, output := requests*s.request.InputTokens, o.OutputTPS*3600*hours*share
+	seconds := 3600 * hours * share
+	input, output := o.copies()*o.Result.InputTPS*seconds, o.OutputTPS*seconds
+	if s.goal.Scenario.Trace != s.wholeTrace { // The replay of its peak ends with the last answer, which dilutes the throughput.
+		input, output = s.traceRate(0)*s.request.InputTokens*seconds, s.traceRate(0)*s.request.OutputTokens*seconds
+	}
 	prefill := o.prefillShare()
 	o.USDPerMillionInputTokens, o.USDPerMillionOutputTokens = 1e6*usd*prefill/input, 1e6*usd*(1-prefill)/output
 	if charge := (input*s.goal.APIInputUSD + output*s.goal.APIOutputUSD) / 1e6; charge > 0 {

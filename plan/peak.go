@@ -31,22 +31,28 @@ func (s *Search) focusOnPeak() {
 		return
 	}
 	requests, speed := given.Trace.Requests, cmp.Or(given.TraceSpeed, 1)
-	count := int(float64(len(requests)) * min(peakMs*speed/durationMs(requests), 1))
-	if count = min(max(count, leastPeakRequests), mostPeakRequests); count < len(requests) {
-		peak := busiest(requests, count)
+	peak := busiest(requests, leastPeakRequests)
+	count := min(leastPeakRequests*peakMs*speed/durationMs(peak), mostPeakRequests)
+	if peak = busiest(requests, max(int(count), leastPeakRequests)); len(peak) < len(requests) {
 		s.notes = append(s.notes, fmt.Sprintf("The fleet is sized for the trace's busiest %d requests, which start %s in and span %s. The figures are theirs.",
-			count, timeText(peak[0].SentMs-requests[0].SentMs), timeText(durationMs(peak))))
+			len(peak), timeText(peak[0].SentMs-requests[0].SentMs), timeText(durationMs(peak))))
 		requests = append([]traffic.Request(nil), peak...)
 		for i := range requests {
 			requests[i].SentMs -= peak[0].SentMs
 		}
 		given.Trace = &traffic.Trace{Requests: requests, Notes: given.Trace.Notes}
 	}
-	s.traceRate = 1000 * speed * float64(len(requests)) / durationMs(requests)
 }
 
-// busiest returns so many requests in a row with the most work for their time.
+// traceRate is the requests a second of the goal's trace, if the last may end so long after it is sent.
+func (s *Search) traceRate(lateMs float64) float64 {
+	given := &s.goal.Scenario
+	return 1000 * float64(len(given.Trace.Requests)) / (durationMs(given.Trace.Requests)/cmp.Or(given.TraceSpeed, 1) + lateMs)
+}
+
+// busiest returns up to so many requests in a row with the most work for their time.
 func busiest(requests []traffic.Request, count int) (peak []traffic.Request) {
+	count = min(count, len(requests))
 	var sum, highest float64
 	for i, r := range requests {
 		if sum += work(r); i+1 < count {

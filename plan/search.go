@@ -33,7 +33,6 @@ type Search struct {
 	model       *model.Model
 	resolved    calc.Scenario // on some GPU
 	request     calc.MeanRequest
-	traceRate   float64 // requests a second
 	targets     []target
 	gpus        []*gpuChoice
 	dailyLoad   DailyLoad

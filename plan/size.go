@@ -31,10 +31,13 @@ func next(n, dense int) int {
 	return n + step - n%step
 }
 
-// total is the goal's load. That of a trace is its mean rate.
+// total is the goal's load. That of a trace is the lowest rate that could serve it in time.
 func (s *Search) total() float64 {
 	given := &s.goal.Scenario
-	return cmp.Or(s.traceRate, given.Rate, float64(given.Concurrency+given.Batch))
+	if given.Trace != nil { // A queue that ends at twice the limit has the limit as its mean.
+		return s.traceRate(2*s.waitLimitMs() + min(s.request.OutputTokens*s.tpotLimitMs(), peakMs))
+	}
+	return given.Rate + float64(given.Concurrency+given.Batch)
 }
 
 // rentedGPUs counts the GPUs to pay for: those of the spares too, and any that whole nodes leave idle.

@@ -11,6 +11,7 @@
 //	ui/widget  cards, tables, inputs, buttons and notices
 //	ui/chart   plots and bars as SVG
 //	ui/format  numbers for people
+//	ui/summary a plan in words, for the page, the command line and the library
 //	ui/uitest  an App on a fake host, for tests
 //
 // Every style sheet in web/css is bundled. Package web/browser drives the

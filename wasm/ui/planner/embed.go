@@ -27,7 +27,7 @@ func (*View) Embed(p *ui.Page) []string {
 func (v *View) Chosen(p *ui.Page) (calc.Scenario, error) {
 	goal, err := read(p)
 	if err == nil {
-		_, err = goal.Start(p.Calculator())
+		_, err = v.check(p, goal)
 	}
 	if err != nil || len(v.shown.Plan.Offers) == 0 {
 		return calc.Scenario{}, cmp.Or(err, errors.New(cmp.Or(v.shown.Plan.Obstacle, "the search has found no offer")))

@@ -32,6 +32,9 @@ type View struct {
 	form  form.Form
 	load  string  // the kind of load that was last chosen, for while its input is empty
 	shown results // for an export
+
+	checkedKey [3]any
+	checked    *plan.Search
 }
 
 // Info implements [ui.View].
@@ -62,7 +65,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 	goal, err := read(p)
 	var unbegun *plan.Search
 	if err == nil {
-		unbegun, err = goal.Start(p.Calculator())
+		unbegun, err = v.check(p, goal)
 	}
 	inputs := v.inputs(p, goal, unbegun, err)
 	for _, id := range gpuIDs(goal) {
@@ -89,6 +92,19 @@ func (v *View) Render(p *ui.Page) g.Node {
 		return p.Later("summary", func() g.Node { return current().summaryPage() })
 	}
 	return widget.Workbench(inputs, form.Examples(p, examples), p.Later("results", func() g.Node { return current().render() }))
+}
+
+// check starts a search that is never run. It keeps the last, since finding a long trace's peak would slow every frame.
+func (v *View) check(p *ui.Page, goal plan.Goal) (*plan.Search, error) {
+	key := [3]any{p.Calculator(), goal.Scenario, calc.Fix(goal.Changes()).String()}
+	if key != v.checkedKey {
+		search, err := goal.Start(p.Calculator())
+		if err != nil {
+			return nil, err
+		}
+		v.checkedKey, v.checked = key, search
+	}
+	return v.checked, nil
 }
 
 // read returns the goal that the state describes, as far as it can be read.
