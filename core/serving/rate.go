@@ -30,6 +30,7 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 // cluster may have a second, congested state that this rate would never reach.
 func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float64) Report {
 	const nearLimit = 0.8 // from where queues come and go slowly
+	const mostBlocks = 8
 	load := w.RatePerS / maxRatePerS
 	m := sampleOf(c, w, load*float64(c.capacity(w, 0.5)))
 	s, rounds, pausing := p.start(m), settlingRounds(w), 0
@@ -41,8 +42,12 @@ func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float
 	for s.finished <= rounds*(s.underWay+pausing) && s.underWay < backlog && s.work < maxWork {
 		s.next()
 	}
+	blocks := 1
 	if s.underWay+pausing > traffic.BlockRequests/2 || load > nearLimit || (w.HasTail() && !w.Converses()) {
-		return p.measure(s, 2*traffic.BlockRequests)
+		blocks = 2
 	}
-	return p.measure(s, traffic.BlockRequests)
+	if c.Decode.PrefillFirst && !c.disaggregated() { // Its batch may fill and drain in long waves.
+		blocks = max(blocks, min(3*s.underWay/traffic.BlockRequests, mostBlocks))
+	}
+	return p.measure(s, blocks*traffic.BlockRequests)
 }

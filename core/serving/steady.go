@@ -15,7 +15,8 @@ func (p *Replayer) measure(s *simulation, requests int) Report {
 	}
 	patience := max(requests/8, traffic.BlockRequests/4)
 	for t.pending > 0 {
-		if s.preemptions() > preemptions { // The pace of the others says less of a request's own.
+		// Preemptions and long stalls come in waves, so the pace so far says little.
+		if s.preemptions() > preemptions || t.decode.StalledMs > t.decode.DecoderMs/3 {
 			patience = max(patience, s.underWay)
 		}
 		for until := s.finished + patience; t.pending > 0 && s.finished < until; {
