@@ -82,6 +82,10 @@ func (u *setup) warnOfDoubts() {
 	if u.role != engine.Decode && !e.ReusesPrefixes(&w) && (u.CachedTokens > 0 || u.Turns > 1) {
 		u.warn("This release of %s keeps no prefixes of a model with recurrent layers unless it is told to.", e.Name)
 	}
+	if u.overcommits() {
+		u.warn("A memory share of %g leaves %s too little for what the share does not cover, so it may run out of memory. Lower it, or the step budget.",
+			u.MemoryUtilization, e.Name)
+	}
 	if u.OffloadGiB > 0 && u.gpu.UnifiedMemory {
 		u.warn("The %s shares its memory with the host, so there is no other to offload the cache to.", u.gpu.Name)
 	}

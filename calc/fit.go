@@ -31,7 +31,7 @@ func (u *setup) advisable() bool {
 	aboutSplit := func(r *engine.Refusal) bool {
 		return slices.Contains(r.Fields, "tp") || slices.Contains(r.Fields, "pp")
 	}
-	return !u.barelyFits() && !slices.ContainsFunc(u.spec.Engine.Doubts(&w), aboutSplit)
+	return !u.barelyFits() && !u.overcommits() && !slices.ContainsFunc(u.spec.Engine.Doubts(&w), aboutSplit)
 }
 
 // An obstacle keeps a pool from starting: the engine's refusal or, without one, too little memory.
@@ -79,6 +79,12 @@ func (u *setup) spare() (m *roofline.Memory, gib float64) {
 func (u *setup) barelyFits() bool {
 	_, m := u.memory()
 	return !surelyHolds(m, u.MaxModelLen)
+}
+
+// overcommits reports whether the memory share clearly takes what a full step needs outside it.
+func (u *setup) overcommits() bool {
+	_, m := u.memory()
+	return u.MemoryUtilization > u.spec.Engine.HighestUtilization(m.Footprint)+memoryError
 }
 
 func surelyHolds(m *roofline.Memory, tokens int) bool {

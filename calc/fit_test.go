@@ -81,6 +81,7 @@ func TestWhatIsInDoubtRunsWithAWarningAndIsNotAdvised(t *testing.T) {
 		"model=llama-3.3-70b&weights=int4&gpu=rtx-3090&tp=2&memory_utilization=0.95": {"only just fits", false},
 		"engine=trtllm&gpu=l40s&weights=fp8_block":                                   {"does not list these weights", true},
 		"engine=trtllm&model=qwen3.5-27b&turns=3":                                    {"keeps no prefixes", true},
+		"engine=sglang&memory_utilization=0.95&max_batch_tokens=65536":               {"may run out of memory", false},
 		"gpu=dgx-spark&offload_gib=10":                                               {"shares its memory", true},
 	} {
 		s, _, _ := startOf(t, link)
