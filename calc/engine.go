@@ -24,6 +24,10 @@ func (u *setup) startEngine() error {
 	if w.Recurrent() {
 		u.fitStates(u.MaxSeqs > 0)
 	}
+	if u.role != engine.Decode && !u.spec.Engine.ReusesPrefixes(&w) && (u.CachedTokens > 0 || u.Turns > 1) {
+		u.warn("This release of %s keeps no prefixes of a model with recurrent layers unless it is told to, so every prompt is computed in full.", e.Name)
+		u.CachedTokens = 0
+	}
 	u.MaxBatchTokens, u.MaxSeqs, u.MemoryUtilization = u.limits.MaxBatchTokens, u.limits.MaxSeqs, u.limits.MemoryUtilization
 	u.spec.MaxBatchTokens = e.StepTokens(u.limits, &w)
 	if e.StreamInterval > 0 && !u.Offline && u.role != engine.Prefill {
@@ -78,9 +82,6 @@ func (u *setup) warnOfDoubts() {
 	e, w := &u.spec.Engine, u.spec.Worker()
 	for _, doubt := range e.Doubts(&w) {
 		u.warn("%s %s (%s).", e.Name, doubt.Reason, doubt.Source)
-	}
-	if u.role != engine.Decode && !e.ReusesPrefixes(&w) && (u.CachedTokens > 0 || u.Turns > 1) {
-		u.warn("This release of %s keeps no prefixes of a model with recurrent layers unless it is told to.", e.Name)
 	}
 	if u.overcommits() {
 		u.warn("A memory share of %g leaves %s too little for what the share does not cover, so it may run out of memory. Lower it, or the step budget.",

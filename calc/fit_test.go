@@ -92,6 +92,23 @@ func TestWhatIsInDoubtRunsWithAWarningAndIsNotAdvised(t *testing.T) {
 	}
 }
 
+func TestAPrefixSavesNothingWhereTheEngineKeepsNone(t *testing.T) {
+	firstToken := func(link string) float64 {
+		s, _, _ := startOf(t, "model=qwen3.5-27b&input_tokens=8000&concurrency=1&"+link)
+		r, err := new(Calculator).Predict(s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r.TTFTMs
+	}
+	if with, without := firstToken("engine=trtllm&cached_tokens=7000"), firstToken("engine=trtllm"); with != without {
+		t.Errorf("TensorRT-LLM: %g ms with a prefix, %g without", with, without)
+	}
+	if with, without := firstToken("cached_tokens=7000"), firstToken(""); with > without/2 {
+		t.Errorf("vLLM: %g ms with a prefix, %g without", with, without)
+	}
+}
+
 func TestTheCacheIsByDefaultTheCheckpoints(t *testing.T) {
 	const config = `{"model_type": "llama", "num_hidden_layers": 2, "hidden_size": 256, "num_attention_heads": 4, "intermediate_size": 512, "vocab_size": 1000,
 		"quantization_config": {"quant_method": "modelopt", "quant_algo": "FP8", "kv_cache_quant_algo": "FP8"}}`

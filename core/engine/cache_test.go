@@ -53,6 +53,7 @@ func TestEachEngineHoldsASequenceItsOwnWay(t *testing.T) {
 		{SGLang, "", "gemma-3-27b", nil, gemmaAll, gemmaAll, gemmaAll, gemmaOwn, poolGiB},
 		{SGLang, "", "gemma-3-27b", decodeOnly, gemmaAll, 0, gemmaAll, gemmaOwn, poolGiB},
 		{TRTLLM, "", "gemma-3-27b", nil, gemmaOwn, gemmaOwn, gemmaOwn, gemmaOwn, poolGiB},
+		{TRTLLM, "1.2", "gemma-3-27b", nil, gemmaAll, gemmaAll, gemmaAll, gemmaOwn, poolGiB},
 		{SGLang, "", "gpt-oss-20b", nil, 1.8 * 12 * oss * tokens, 1.8 * 12 * oss * tokens, 1.8 * 12 * oss * tokens, 12 * oss * (tokens + 128), poolGiB},
 
 		{VLLM, "", "qwen3.5-27b", nil, qwen + state, qwen + state, qwen + state, qwen + state, poolGiB},

@@ -39,6 +39,7 @@ type Engine struct {
 	// VendorKernels are cuBLASLt for FP8 matrices, XQA for an FP8 cache, and RoPE
 	// inside attention, or in one kernel with the norms of Q and K.
 	VendorKernels bool
+	UsesAITER     bool // AMD's kernel library, on its GPUs
 
 	// Which fitted overheads are this engine's.
 	StepCost, SequenceCost, LaunchCost Overhead

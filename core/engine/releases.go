@@ -41,7 +41,7 @@ var releases = []release{
 	{VLLM, version{0, 8}, func(e *Engine) { // the V1 engine
 		e.PrefillFirst = false
 		e.StepCost, e.LaunchCost = StepMs, CompiledLaunchUs
-		e.GraphTokens, e.FusesQuantization = 512, true
+		e.GraphTokens, e.FusesQuantization, e.UsesAITER = 512, true, true
 		e.logitBytes = sortedLogitBytes
 	}},
 	{VLLM, version{0, 9, 1}, func(e *Engine) { e.windows = keepWindow }}, // the hybrid cache manager
@@ -65,18 +65,20 @@ var releases = []release{
 			StepCost:       StepMs, SequenceCost: HiddenSequenceUs, LaunchCost: EagerLaunchUs,
 		}
 	}},
+	{SGLang, version{0, 4, 4}, func(e *Engine) { e.UsesAITER = true }},
 	{SGLang, version{0, 5, 10}, func(e *Engine) { e.GraphTokens = wholeChunk }}, // pull request 16331
 	{SGLang, version{0, 5, 19}, func(e *Engine) { e.stateSlots = overlapSlots }},
 	{TRTLLM, version{0, 0}, func(e *Engine) {
 		*e = Engine{
 			Name: "TensorRT-LLM", Async: true, StreamInterval: 1, BlockTokens: 32,
 			FusesAllReduce: true, FusesQuantization: true, VendorKernels: true,
-			utilization: 0.9, logitBytes: logitBytes, windows: keepWindow, states: stateForEachSeq,
+			utilization: 0.9, logitBytes: logitBytes, windows: keepAll, states: stateForEachSeq,
 			ReservedOutput: 1, // GUARANTEED_NO_EVICT
 			StepCost:       StepMs, SequenceCost: HiddenSequenceUs, LaunchCost: TRTLLMLaunchUs,
 		}
 	}},
-	{TRTLLM, version{1, 1}, func(e *Engine) { e.StreamInterval = 10 }}, // what the published recipes set at least
+	{TRTLLM, version{1, 1}, func(e *Engine) { e.StreamInterval = 10 }},  // what the published recipes set at least
+	{TRTLLM, version{1, 3}, func(e *Engine) { e.windows = keepWindow }}, // pull request 18767
 }
 
 // Lookup returns an engine as of a version such as "0.15.1" or "v1.0.0rc3".

@@ -23,13 +23,8 @@ func (c *compiler) onAMD(k *kernel) {
 	case k.part == AttentionPart:
 		scale = o[engine.AMDAttentionScale]
 	}
-	if c.beforeAITER() {
+	if !c.Engine.UsesAITER {
 		scale *= o[engine.EarlyROCmScale]
 	}
 	t.small, t.large = scale*t.small, scale*t.large
-}
-
-// beforeAITER reports whether the engine is older than its use of AMD's kernel library.
-func (c *compiler) beforeAITER() bool {
-	return (c.Engine.ID == engine.VLLM && !c.Engine.Since(0, 8, 0)) || (c.Engine.ID == engine.SGLang && !c.Engine.Since(0, 4, 4))
 }
