@@ -85,6 +85,15 @@ func (c *Curve) LaunchUs() float64 { return c.launchUs }
 // takes no time. It does not allocate.
 func (c *Curve) TimeUs(size, length float64) float64 { return c.At(size, length).TimeUs }
 
+// Times is the time and the roofline of [Curve.At], for a positive size. It spares
+// a hot loop the rest.
+func (c *Curve) Times(size, length float64) (timeUs, floorUs float64) {
+	k := &c.kernel
+	size, length = fast.Max(size, 1), k.effectiveLength(length)
+	floorUs = k.rooflineUs(c.formula.work(k, size, length))
+	return fast.Max(c.interpolate(size, length), floorUs), floorUs
+}
+
 func (c *Curve) interpolate(size, length float64) float64 {
 	i, lowSize, highSize := locate(c.sizes, size)
 	if len(c.spans) == 1 {

@@ -83,9 +83,9 @@ type tuning struct {
 func scaled(scale float64) tuning { return tuning{small: scale, large: scale} }
 
 // timeUs is never below the roofline.
-func (t *tuning) timeUs(p *mfu.Point, size float64) float64 {
+func (t *tuning) timeUs(tableUs, floorUs, size float64) float64 {
 	scale := t.small + (t.large-t.small)*size/(size+t.crossover)
-	return fast.Max((p.TimeUs-t.savedUs)*scale, p.FloorUs)
+	return fast.Max((tableUs-t.savedUs)*scale, floorUs)
 }
 
 func (k *kernel) arguments(s Step) (size, length float64) {
@@ -108,7 +108,7 @@ func (k *kernel) call(s Step, launchUs float64) mfu.Point {
 		return mfu.Point{}
 	}
 	p := k.curve.At(size, length)
-	return retimed(p, k.tuning.timeUs(&p, size)+launchUs)
+	return retimed(p, k.tuning.timeUs(p.TimeUs, p.FloorUs, size)+launchUs)
 }
 
 // callUs is the time of [kernel.call].
@@ -117,8 +117,12 @@ func (k *kernel) callUs(s *Step, launchUs float64) float64 {
 	if size <= 0 {
 		return 0
 	}
+	if table, ok := k.curve.(*mfu.Curve); ok {
+		timeUs, floorUs := table.Times(size, length)
+		return k.tuning.timeUs(timeUs, floorUs, size) + launchUs
+	}
 	p := k.curve.At(size, length)
-	return k.tuning.timeUs(&p, size) + launchUs
+	return k.tuning.timeUs(p.TimeUs, p.FloorUs, size) + launchUs
 }
 
 // retimed is the same work in another time.

@@ -32,7 +32,7 @@ func (s *Step) AddChunk(prefixTokens, tokens float64) {
 }
 
 // Tokens is the number of rows that go through each matrix, drafts aside.
-func (s Step) Tokens() float64 { return s.Decodes + s.PrefillTokens }
+func (s *Step) Tokens() float64 { return s.Decodes + s.PrefillTokens }
 
 // Sequences is the number of requests in the step.
-func (s Step) Sequences() float64 { return s.Decodes + s.Prefills }
+func (s *Step) Sequences() float64 { return s.Decodes + s.Prefills }

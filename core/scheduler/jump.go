@@ -3,7 +3,6 @@ package scheduler
 import (
 	"math"
 
-	"github.com/ridgepoint/ridgepoint/core/roofline"
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
@@ -43,7 +42,9 @@ func (p *Replica) stepsUntil(atMs, stepMs float64) float64 {
 func (p *Replica) cost(steps float64) {
 	middle := (steps - 1) / 2
 	grown, rowsEach := middle*p.AcceptedTokens, float64(p.DraftTokens+1)
-	s := roofline.Step{Cold: p.idle, SharedTokens: float64(p.Cache.SharedTokens)}
+	s := &p.step // Field by field, since WebAssembly is slow to clear or copy a whole struct.
+	s.Decodes, s.ContextTokens, s.WindowedTokens, s.Prefills, s.PrefillTokens, s.AttendedTokens = 0, 0, 0, 0, 0, 0
+	s.Cold, s.SharedTokens = p.idle, float64(p.Cache.SharedTokens)
 	var rows, prefills, reloadMs float64
 	for i := range p.ranks {
 		r := &p.ranks[i]
@@ -70,7 +71,7 @@ func (p *Replica) cost(steps float64) {
 	if len(p.ranks) > 1 {
 		s.PeerTokens, s.PeerPrefills = fast.Max(rows-s.Decodes*rowsEach-s.PrefillTokens, 0), prefills-s.Prefills
 	}
-	p.step, p.steps, p.stepMs = s, steps, p.StepMs(s)+reloadMs
+	p.steps, p.stepMs = steps, p.StepMs(*s)+reloadMs
 	p.nextMs = p.nowMs + steps*p.stepMs
 	if s.Prefills == 0 {
 		p.decodeMs = p.stepMs

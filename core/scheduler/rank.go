@@ -56,7 +56,7 @@ func (r *rank) working() bool { return r.decoders.count > 0 || r.leftTokens > 0 
 // another: until a job ends, the cache fills or the prompt in hand runs short of
 // a whole chunk. Arrivals are the replica's concern.
 func (r *rank) plan() (steps float64) {
-	r.step, r.reloadMs = roofline.Step{}, 0
+	r.step.Decodes, r.step.Prefills, r.step.PrefillTokens, r.reloadMs = 0, 0, 0, 0
 	if r.Role == engine.Decode {
 		r.join()
 	} else if r.PrefillFirst {

@@ -120,13 +120,13 @@ func (s *simulation) place(f *flight) {
 	s.underWay++
 	f.from, f.transferMs = s.entryRouter().route(f.Conversation), 0
 	f.at, f.prefill = f.from, &f.job
-	f.job = scheduler.Job{
-		ID: f.job.ID, Rank: int(f.from.rank), InputTokens: f.InputTokens, CachedTokens: f.CachedTokens, Returns: f.Returns,
-		Steps: decodeSteps(&s.Decode.Config, f.OutputTokens, f.index), History: f.Conversation,
-	}
+	j := &f.job
+	j.Renew()
+	j.Rank, j.InputTokens, j.CachedTokens, j.Returns, j.History = int(f.from.rank), f.InputTokens, f.CachedTokens, f.Returns, f.Conversation
+	j.Steps = decodeSteps(&s.Decode.Config, f.OutputTokens, f.index)
 	if s.copies > 1 && f.Conversation > 0 {
 		// The turn lands on one of the replicas that this one stands for.
-		f.job.History = f.Conversation*s.copies + int(uint32(f.index)*2654435761>>8)%s.copies
+		j.History = f.Conversation*s.copies + int(uint32(f.index)*2654435761>>8)%s.copies
 	}
 	if s.disaggregated() {
 		if f.apart == nil {

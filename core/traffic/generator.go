@@ -151,7 +151,8 @@ func (g *Generator) Next(r *Request) {
 func (g *Generator) write(r *Request, t turn, sentMs float64) {
 	i := g.drawn.requests
 	g.drawn.requests++
-	*r = Request{SentMs: sentMs, CachedTokens: g.cachedTokens(), OutputTokens: g.outputTokens(i)}
+	r.SentMs, r.CachedTokens, r.OutputTokens = sentMs, g.cachedTokens(), g.outputTokens(i)
+	r.Conversation, r.Returns, r.Cut, r.turn = 0, false, false, 0
 	switch {
 	case g.Turns == 1:
 		r.InputTokens = g.inputTokens(i)
