@@ -48,7 +48,10 @@ func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
 	base.Concurrency, base.Rate, base.Batch = 0, 0, 0
 	var loads []float64
 	for _, users := range userCounts {
-		loads = append(loads, users*float64(x.Scenario.Replicas*x.Scenario.DP))
+		// A few users who pause are hardly a load, and their points would lie on one another.
+		if x.Scenario.ThinkS == 0 || users >= 32 || users == 1 || users == 8 || users == 16 {
+			loads = append(loads, users*float64(x.Scenario.Replicas*x.Scenario.DP))
+		}
 	}
 	if field == "rate" {
 		loads = nil

@@ -152,3 +152,12 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+// The first release wrote such links. Their pins take what they lack from the scenario.
+func TestAStoredSweepOpensWhole(t *testing.T) {
+	const link = "model=qwen3-8b&gpu=h100-sxm&input_tokens=512&concurrency=16&max_seqs=4&vary=concurrency&values=2,64,128" +
+		"&pins=model%3Dqwen3-8b+gpu%3Db200+tp%3D1+pp%3D1+ep%3D1+weights%3Dbf16+kv_cache%3Dbf16+engine%3Dvllm&y=ttft_ms&scale=log"
+	s := open(t, link)
+	wantInLink(t, s, link)
+	s.Wants("6 points", "B200 At the running limit above 4 users", "H100 SXM At the running limit above 4 users")
+}
