@@ -82,7 +82,7 @@ func (c *Calculator) prepare(s Scenario) (*estimate, error) {
 
 func (c *Calculator) compile(spec roofline.Spec) (*roofline.Deployment, error) {
 	deployment, err := c.deployments.get(spec, roofline.Compile)
-	return deployment, blame("model", err)
+	return deployment, Blame("model", err)
 }
 
 // maxMemoEntries keeps a long session's memory flat.

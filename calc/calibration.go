@@ -160,7 +160,7 @@ func (c *Calculator) calibrate(u *setup) error {
 	if u.Calibration != "" {
 		given, err := c.calibrations.get(u.Calibration, ParseCalibration)
 		if err != nil {
-			return blame("calibration", err)
+			return Blame("calibration", err)
 		}
 		if err := c.Mismatch(given, u.Scenario); err != nil {
 			u.warn("The calibration is not applied: %v.", err)

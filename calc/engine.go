@@ -12,7 +12,7 @@ import (
 func (u *setup) startEngine() error {
 	e, err := engine.Lookup(u.Engine, u.EngineVersion)
 	if err != nil {
-		return blame("engine_version", err)
+		return Blame("engine_version", err)
 	}
 	w := u.spec.Worker()
 	w.KVCache = cmp.Or(u.KVCache, engine.AutoCache(&w))

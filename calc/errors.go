@@ -36,8 +36,8 @@ func fieldErrorf(field, format string, args ...any) *FieldError {
 	return &FieldError{Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
-// blame puts an error of the core beside the field that caused it.
-func blame(field string, err error) error {
+// Blame puts an error beside the field or option that caused it. Nil stays nil.
+func Blame(field string, err error) error {
 	if err == nil {
 		return nil
 	}

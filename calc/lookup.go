@@ -16,7 +16,7 @@ func (c *Calculator) Model(s Scenario) (*model.Model, error) {
 		}
 		return model.Preset(text)
 	})
-	return m, blame("model", err)
+	return m, Blame("model", err)
 }
 
 // GPU returns the scenario's GPU.
@@ -27,7 +27,7 @@ func (c *Calculator) GPU(s Scenario) (gpu.GPU, error) {
 		}
 		return gpu.Lookup(text)
 	})
-	return g, blame("gpu", err)
+	return g, Blame("gpu", err)
 }
 
 // lookUp finds the model and the GPU, and the defaults that are theirs.

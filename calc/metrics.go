@@ -20,14 +20,26 @@ func Metrics() []Metric { return slices.Clone(metrics) }
 
 // LookupMetric finds a metric by name. Its error suggests the nearest.
 func LookupMetric(name string) (Metric, error) {
-	var known []string
+	canonical := names.Canonical(name)
 	for _, m := range metrics {
-		if m.Name == names.Canonical(name) {
+		if m.Name == canonical {
 			return m, nil
 		}
+	}
+	var known []string
+	for _, m := range metrics {
 		known = append(known, m.Name)
 	}
 	return Metric{}, suggest.Unknown("result", name, known)
+}
+
+// MustMetric is [LookupMetric] for a name that the program itself wrote. It panics if there is none.
+func MustMetric(name string) Metric {
+	m, err := LookupMetric(name)
+	if err != nil {
+		panic(err)
+	}
+	return m
 }
 
 var metrics = slices.Concat([]Metric{

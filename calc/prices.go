@@ -85,7 +85,7 @@ func (u *setup) price() error {
 	if u.GPUHourUSD == 0 && u.Prices != "" {
 		table, err := u.Prices.Table()
 		if err != nil {
-			return blame("prices", err)
+			return Blame("prices", err)
 		}
 		u.GPUHourUSD = table[u.gpu.ID]
 	}

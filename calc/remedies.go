@@ -2,7 +2,6 @@ package calc
 
 import (
 	"math"
-	"slices"
 	"sort"
 	"strconv"
 
@@ -13,127 +12,6 @@ import (
 
 // A remedy is one kind of change, from its mildest form on.
 type remedy []Fix
-
-// A mender tries changes until a deployment starts.
-type mender struct {
-	calculator *Calculator
-	// tries are left. They bound the time that a hopeless scenario takes.
-	tries int
-}
-
-const (
-	mostTries = 600
-	// mostChained obstacles, one behind another, are mended by one fix.
-	mostChained = 5
-)
-
-// fixes returns the mildest form of each remedy with which the whole deployment
-// starts, the cheapest remedy first. Behind earlier obstacles, one is enough.
-func (m *mender) fixes(s *Scenario, o obstacle, earlier int) (fixes []Fix) {
-	try := func(remedies ...remedy) {
-		for _, forms := range remedies {
-			if earlier > 0 && len(fixes) > 0 {
-				return
-			}
-			if fix := m.mildest(s, o, forms, earlier); fix != nil {
-				fixes = append(fixes, fix)
-			}
-		}
-	}
-	u := o.pool
-	if o.refusal != nil {
-		for _, field := range o.refusal.Fields {
-			try(u.alternatives(field))
-		}
-		return fixes
-	}
-	// Settings cost the user least, then precision, then GPUs.
-	tunings, cache := u.tunings(), u.narrowerCache()
-	if try(u.shorter(), tunings, cache); len(fixes) == 0 {
-		try(joined(cache, tunings))
-	}
-	if try(u.narrowerWeights(), u.largerLayouts()); len(fixes) == 0 {
-		try(u.lastResorts())
-	}
-	return fixes
-}
-
-// mildest prefers a form that is enough by itself to one that needs a further fix.
-func (m *mender) mildest(s *Scenario, o obstacle, forms remedy, earlier int) Fix {
-	type partial struct {
-		fix     Fix
-		changed Scenario
-		next    obstacle
-	}
-	var partials []partial
-	for _, fix := range forms {
-		if fix = o.pool.own(s, fix); len(fix) == 0 {
-			continue
-		}
-		changed, next, ok := m.try(s, fix)
-		if ok && next.pool != nil && o.pool.role == engine.Decode && next.pool.role == engine.Prefill {
-			// What mends decode is the likeliest to mend prefill.
-			both := fix.and(next.pool.own(&changed, fix))
-			if _, last, ok := m.try(s, both); ok && last.pool == nil {
-				return both
-			}
-		}
-		switch {
-		case !ok:
-		case next.pool == nil:
-			return fix
-		case earlier+1 < mostChained && !next.same(o) && (o.refusal != nil || next.pool.role != o.pool.role):
-			partials = append(partials, partial{fix, changed, next})
-		}
-	}
-	for i := range partials {
-		if p := &partials[i]; m.tries > 0 {
-			if rest := m.fixes(&p.changed, p.next, earlier+1); len(rest) > 0 {
-				return p.fix.and(rest[0])
-			}
-		}
-	}
-	return nil
-}
-
-// try reports false for a fix that is invalid.
-func (m *mender) try(s *Scenario, fix Fix) (changed Scenario, next obstacle, ok bool) {
-	if m.tries--; m.tries < 0 {
-		return changed, next, false
-	}
-	changed, err := s.With(fix...)
-	if err != nil {
-		return changed, next, false
-	}
-	u, err := m.calculator.resolve(changed)
-	if err != nil {
-		return changed, next, false
-	}
-	return changed, u.obstacle(), true
-}
-
-// own gives a fix the names that this pool's fields have in the scenario, and drops what changes nothing.
-func (u *setup) own(s *Scenario, fix Fix) (named Fix) {
-	for _, change := range fix {
-		if u.role == engine.Prefill {
-			change.Field = prefillField(change.Field)
-		}
-		if s.Get(change.Field) != change.Value {
-			named = append(named, change)
-		}
-	}
-	return named
-}
-
-// and is f followed by more, which has the last word on a field.
-func (f Fix) and(more Fix) (both Fix) {
-	for _, change := range f {
-		if !slices.ContainsFunc(more, func(later Change) bool { return later.Field == change.Field }) {
-			both = append(both, change)
-		}
-	}
-	return append(both, more...)
-}
 
 func number(field string, value int) Fix { return Fix{{field, strconv.Itoa(value)}} }
 
@@ -156,7 +34,7 @@ func joined(first, second remedy) (forms remedy) {
 
 // alternatives lists other values of a field that the engine has refused.
 func (u *setup) alternatives(field string) (forms remedy) {
-	gpus := u.TP * u.DP
+	gpus := u.Parallel().StageGPUs()
 	switch field {
 	case "engine":
 		for _, id := range engine.IDs() {
@@ -165,7 +43,11 @@ func (u *setup) alternatives(field string) (forms remedy) {
 			}
 		}
 	case "gpu":
-		return choices(field, "h100-sxm", "h200-sxm", "b200")
+		for _, g := range gpu.All() {
+			if isUsualServer(&g) {
+				forms = append(forms, Fix{{field, g.ID}})
+			}
+		}
 	case "weights":
 		if u.Weights.ValueBytes() < 1 {
 			return choices(field, string(gpu.INT4), string(gpu.FP8), string(gpu.BF16))
@@ -192,10 +74,15 @@ func (u *setup) alternatives(field string) (forms remedy) {
 	return forms
 }
 
+// isUsualServer picks the GPUs that engines support best: Hopper and the first Blackwell, rented by the host.
+func isUsualServer(g *gpu.GPU) bool {
+	return g.CommonlyRented && g.DomainGPUs == g.GPUsPerHost && gpu.Hopper <= g.ComputeCapability && g.ComputeCapability <= gpu.Blackwell
+}
+
 // layout changes the degrees that differ. Experts that are dealt out stay dealt over all GPUs.
 func (u *setup) layout(p model.Parallel) (fix Fix) {
 	if p.EP == 0 && u.EP > 1 {
-		p.EP = p.TP * p.DP
+		p.EP = p.StageGPUs()
 	}
 	now, then := [...]int{u.TP, u.DP, u.PP, u.EP}, [...]int{p.TP, p.DP, p.PP, max(p.EP, 1)}
 	for i, field := range [...]string{"tp", "dp", "pp", "ep"} {
@@ -213,7 +100,7 @@ func (u *setup) largerLayouts() (forms remedy) {
 	add := func(p model.Parallel) {
 		p.EP = 0
 		if forms = append(forms, u.layout(p)); u.EP == 1 && m.Experts() != nil {
-			p.EP = p.TP * p.DP
+			p.EP = p.StageGPUs()
 			forms = append(forms, u.layout(p))
 		}
 	}

@@ -133,7 +133,7 @@ func (r Request) UnmarshalJSON(data []byte) error {
 
 func (f *Field) parseJSON(variable any, value json.RawMessage) error {
 	if _, ok := variable.(Value); ok && (value[0] == '[' || value[0] == '{') {
-		return blame(f.Name, json.Unmarshal(value, variable))
+		return Blame(f.Name, json.Unmarshal(value, variable))
 	}
 	var items []json.RawMessage
 	if f.Kind != List || json.Unmarshal(value, &items) != nil {

@@ -103,7 +103,7 @@ func (s Scenario) PrefillPool() Scenario {
 	p.EP = s.PrefillEP
 	if p.EP == 0 {
 		// Decode's sets of experts, as far as they divide a stage of this pool.
-		p.EP = gcd(max(s.EP, 1), max(p.TP, 1)*max(p.DP, 1))
+		p.EP = gcd(max(s.EP, 1), p.Parallel().StageGPUs())
 	}
 	p.Replicas, p.MaxBatchTokens, p.MaxSeqs = s.PrefillReplicas, s.PrefillMaxBatchTokens, s.PrefillMaxSeqs
 	return p.DecodePool()

@@ -136,7 +136,7 @@ func (c *Calculator) draftModel(u *setup) (*model.Model, error) {
 	}
 	drafter, err := c.Model(Scenario{Model: u.DraftModel})
 	if err != nil {
-		return nil, blame("draft_model", errors.New(strings.TrimPrefix(err.Error(), "model: ")))
+		return nil, Blame("draft_model", errors.New(strings.TrimPrefix(err.Error(), "model: ")))
 	}
 	const padding = 0.01 // Sizes of one family round their vocabulary up differently.
 	if m := u.spec.Model; math.Abs(float64(drafter.Vocab)/float64(m.Vocab)-1) > padding {

@@ -67,7 +67,7 @@ func (f *Field) parse(variable any, text string) error {
 			return int(math.Round(x)), err
 		})
 	case Value:
-		return blame(f.Name, value.Set(text))
+		return Blame(f.Name, value.Set(text))
 	}
 	return nil
 }
@@ -136,7 +136,7 @@ func (f *Field) checkChoice(text string) error {
 	if slices.Contains(f.Choices, text) {
 		return nil
 	}
-	return blame(f.Name, suggest.Unknown("value", text, f.Choices))
+	return Blame(f.Name, suggest.Unknown("value", text, f.Choices))
 }
 
 // validate checks a variable that a Go program may have set directly.

@@ -98,6 +98,5 @@ func (o Observation) In(r *calc.Result, s calc.Scenario) float64 {
 	if o.Metric == "e2e_ms" {
 		return (&calibrate.Run{Scenario: s}).Predicted(*r).E2EMs
 	}
-	metric, _ := calc.LookupMetric(o.Metric) // Readers observe only metrics.
-	return metric.Of(r)
+	return calc.MustMetric(o.Metric).Of(r)
 }

@@ -21,7 +21,7 @@ func (r *replica) sglang(host int) string {
 	c := newCommand(sglang, "python", "-m", module)
 	c.set("model", w.checkpoint)
 	r.listen(c, 30000)
-	c.setIf(r.TP*r.DP > 1, "tp", r.TP*r.DP)
+	c.setIf(r.StageGPUs() > 1, "tp", r.StageGPUs())
 	if r.DP > 1 {
 		c.set("dp", r.DP)
 		c.turnOn(true, "dp_attention")

@@ -17,7 +17,7 @@ func (r *replica) trtllm(int) string {
 		c, dataset = r.trtllmBatch()
 	}
 	r.listen(c, 8000)
-	c.setIf(r.TP*r.DP > 1, "tp", r.TP*r.DP)
+	c.setIf(r.StageGPUs() > 1, "tp", r.StageGPUs())
 	c.setIf(r.PP > 1, "pp", r.PP)
 	c.setIf(r.EP > 1, "ep", r.EP)
 	c.set("max_model_len", w.MaxModelLen)

@@ -56,7 +56,7 @@ func (s *Search) readDailyLoad() (day DailyLoad, err error) {
 	default:
 		day, err = parseDailyLoad(text)
 	}
-	return day, blame("daily_load", err)
+	return day, calc.Blame("daily_load", err)
 }
 
 // parseDailyLoad reads the name of a shape, or its shares.

@@ -94,10 +94,10 @@ func (a *adviser) tunings() (ideas []Suggestion) {
 // layouts lists other splits of the same GPUs.
 func (a *adviser) layouts() (ideas []Suggestion) {
 	s := &a.main.Scenario
-	if tp := s.TP * s.PP; s.PP > 1 && tp*s.DP <= a.main.Worker.GPU.DomainGPUs {
+	if tp := s.TP * s.PP; s.PP > 1 && s.Parallel().GPUs() <= a.main.Worker.GPU.DomainGPUs {
 		ideas = append(ideas, a.withTP(fmt.Sprintf("TP %d in place of the pipeline", tp), "", tp, "pp", ""))
 	}
-	if gpus := s.TP * s.DP; s.EP > 1 {
+	if gpus := s.Parallel().StageGPUs(); s.EP > 1 {
 		ideas = append(ideas, idea("Splitting every expert (EP 1)", "", "ep", ""))
 	} else if gpus > 1 {
 		ideas = append(ideas, idea(fmt.Sprintf("Expert parallelism (EP %d)", gpus), "", "ep", strconv.Itoa(gpus)))
@@ -124,7 +124,7 @@ func (a *adviser) upgrades() (ideas []Suggestion) {
 		}
 		return "on twice the GPUs"
 	}
-	if 2*s.TP*s.DP <= chip.DomainGPUs {
+	if 2*s.Parallel().StageGPUs() <= chip.DomainGPUs {
 		ideas = append(ideas, a.withTP(fmt.Sprint("TP ", 2*s.TP), more(a.main, s.Replicas), 2*s.TP))
 	}
 	if n := a.entry.Scenario.Replicas; a.now.Bottleneck == calc.PrefillPart {

@@ -21,7 +21,7 @@ func (s Sweep) lines(c *calc.Calculator, most int) (lines []Line, err error) {
 		pins = Pins{{}}
 	}
 	if len(pins)*len(variants) > most {
-		return nil, blame("values", errTooManyPoints)
+		return nil, calc.Blame("values", errTooManyPoints)
 	}
 	if len(pins)*len(variants) > MaxLines {
 		return nil, blamef("by_values", "a sweep has at most %d lines; vary the field that has many values, and compare the other", MaxLines)
@@ -32,7 +32,7 @@ func (s Sweep) lines(c *calc.Calculator, most int) (lines []Line, err error) {
 		for _, variant := range variants {
 			scenario, err := changed(c, base, variant)
 			if err != nil {
-				return nil, blame("by_values", err)
+				return nil, calc.Blame("by_values", err)
 			}
 			plain, _ := base.With(variant...) // changed has checked it.
 			scenarios, named = append(scenarios, scenario), append(named, plain)
@@ -66,8 +66,8 @@ func changed(c *calc.Calculator, s calc.Scenario, changes []calc.Change) (calc.S
 	if sets("gpu") && !sets("gpu_hour_usd") && !sameGPU(c, next, s) {
 		next.GPUHourUSD = 0
 	}
-	if sets("dp") && !sets("ep") && s.EP > 1 && s.EP == max(s.TP, 1)*max(s.DP, 1) {
-		next.EP = max(next.TP, 1) * max(next.DP, 1)
+	if sets("dp") && !sets("ep") && s.EP > 1 && s.EP == s.Parallel().StageGPUs() {
+		next.EP = next.Parallel().StageGPUs()
 	}
 	if sets("prefill_replicas") && next.PrefillReplicas == 0 {
 		next = next.DecodePool()
@@ -112,7 +112,7 @@ func (s Sweep) variants() (variants []calc.Fix, err error) {
 	}
 	field, err := calc.LookupField(s.By)
 	if err != nil {
-		return nil, blame("by", err)
+		return nil, calc.Blame("by", err)
 	}
 	if loads := calc.LoadFields(); field.Name == s.Vary || (slices.Contains(loads, field.Name) && slices.Contains(loads, s.Vary)) {
 		return nil, blamef("by", "the sweep already varies %s; compare another field", s.Vary)
@@ -124,7 +124,7 @@ func (s Sweep) variants() (variants []calc.Fix, err error) {
 		}
 		variants = append(variants, calc.Fix{{Field: field.Name, Value: text}})
 	}
-	return variants, blame("by_values", err)
+	return variants, calc.Blame("by_values", err)
 }
 
 func textsOf(field calc.Field, list string) (texts []string, err error) {

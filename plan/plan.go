@@ -36,7 +36,7 @@ type Plan struct {
 // them: their means, or a percentile.
 func (p Plan) Latencies() (ttft, tpot calc.Metric) {
 	percentile := p.search.goal.Percentile
-	return metric(latencyName("ttft", percentile)), metric(latencyName("tpot", percentile))
+	return calc.MustMetric(latencyName("ttft", percentile)), calc.MustMetric(latencyName("tpot", percentile))
 }
 
 // Plan returns what the search has found so far.

@@ -158,7 +158,7 @@ func checkOffer(t *rapid.T, c *calc.Calculator, g *Goal, targets []Target, o *Of
 	}
 	r := must(c.Predict(again))
 	for _, target := range targets {
-		if got := metric(target.Metric).Of(&r); got > target.Limit {
+		if got := calc.MustMetric(target.Metric).Of(&r); got > target.Limit {
 			t.Errorf("%s: %s is %g, over %g", again.Fragment(), target.Metric, got, target.Limit)
 		}
 	}

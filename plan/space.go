@@ -56,7 +56,7 @@ func (g *Goal) gpuChoices(c *calc.Calculator) (choices []*gpuChoice, err error) 
 	}
 	prices, err := base.Prices.Table()
 	if err != nil {
-		return nil, blame("prices", err)
+		return nil, calc.Blame("prices", err)
 	}
 	for _, id := range ids {
 		s := base
@@ -96,7 +96,7 @@ func (g *Goal) variants(s calc.Scenario) (list []calc.Scenario, err error) {
 	for _, s := range speculating {
 		for _, weights := range distinctOr(g.WeightsChoices, string(s.Weights)) {
 			for _, cache := range distinctOr(g.KVCacheChoices, string(s.KVCache)) {
-				if err := cmp.Or(blame("weights_choices", s.Set("weights", weights)), blame("kv_cache_choices", s.Set("kv_cache", cache))); err != nil {
+				if err := cmp.Or(calc.Blame("weights_choices", s.Set("weights", weights)), calc.Blame("kv_cache_choices", s.Set("kv_cache", cache))); err != nil {
 					return nil, err
 				}
 				list = append(list, s)
@@ -120,7 +120,7 @@ func (g *Goal) speculations(given calc.Scenario) ([]calc.Scenario, error) {
 		if method == "none" {
 			s.Speculation, s.DraftTokens, s.DraftModel, s.AcceptedTokens = "", 0, "", 0
 		} else if err := s.Set("speculation", method); err != nil {
-			return nil, blame("speculation_choices", err)
+			return nil, calc.Blame("speculation_choices", err)
 		}
 		if s.Speculation == own.Speculation {
 			continue

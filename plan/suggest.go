@@ -69,11 +69,11 @@ type adviser struct {
 func (a *adviser) soreSpot() calc.Metric {
 	switch r := a.now; {
 	case r.Overloaded:
-		return metric("max_rate")
+		return calc.MustMetric("max_rate")
 	case queues(r) || r.TTFTMs > r.E2EMs/2 || r.HistoriesEvicted || a.scatters():
-		return metric("ttft_ms")
+		return calc.MustMetric("ttft_ms")
 	default:
-		return metric("tpot_ms")
+		return calc.MustMetric("tpot_ms")
 	}
 }
 

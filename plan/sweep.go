@@ -143,11 +143,11 @@ func (s Sweep) Start(c *calc.Calculator) (*Curves, error) {
 		return nil, err
 	}
 	if curves.Y, err = calc.LookupMetric(s.Y); err != nil {
-		return nil, blame("y", err)
+		return nil, calc.Blame("y", err)
 	}
 	if s.X != "" {
 		if curves.X, err = calc.LookupMetric(s.X); err != nil {
-			return nil, blame("x", err)
+			return nil, calc.Blame("x", err)
 		}
 	}
 	if curves.Lines, err = s.lines(c, MaxPoints/len(curves.Values)); err != nil {
@@ -161,7 +161,7 @@ func (s Sweep) Axis() (calc.Field, []float64, error) {
 	s = s.Resolved()
 	field, err := calc.LookupField(s.Vary)
 	if err != nil {
-		return field, nil, blame("vary", err)
+		return field, nil, calc.Blame("vary", err)
 	}
 	if !field.Numeric() {
 		return field, nil, blamef("vary", "%s is not a number; to compare its values, name it in by", field.Name)
@@ -170,7 +170,7 @@ func (s Sweep) Axis() (calc.Field, []float64, error) {
 	if err == nil && len(values) == 0 {
 		return field, nil, blamef("values", "give the values of %s, such as 1,2,4 or 1:256:x2", field.Name)
 	}
-	return field, values, blame("values", err)
+	return field, values, calc.Blame("values", err)
 }
 
 // Steps adds the points that are missing, line by line.

@@ -74,7 +74,7 @@ type target struct {
 func (g *Goal) targets(request calc.MeanRequest) (targets []target, err error) {
 	add := func(option string, stated, assumed float64, figure, ranged string) {
 		if limit := cmp.Or(stated, assumed); limit > 0 {
-			targets = append(targets, target{Target{figure, limit, stated == 0, option}, metric(figure), metric(ranged)})
+			targets = append(targets, target{Target{figure, limit, stated == 0, option}, calc.MustMetric(figure), calc.MustMetric(ranged)})
 		}
 	}
 	batch := g.Scenario.Batch > 0
@@ -114,15 +114,6 @@ func (s *Search) limitMs(option string) float64 {
 
 func latencyName(latency string, percentile int) string {
 	return latency + unless(percentile == 0, fmt.Sprint("_p", percentile)) + "_ms"
-}
-
-// metric looks up a name that this package wrote.
-func metric(name string) calc.Metric {
-	m, err := calc.LookupMetric(name)
-	if err != nil {
-		panic(err)
-	}
-	return m
 }
 
 func (t target) check(r *calc.Result) Check {

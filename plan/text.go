@@ -32,12 +32,6 @@ func timeText(ms float64) string {
 	return short(ms) + " ms"
 }
 
-// blame puts an error beside the option that caused it.
-func blame(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &calc.FieldError{Field: name, Message: err.Error()}
+func blamef(name, format string, args ...any) error {
+	return calc.Blame(name, fmt.Errorf(format, args...))
 }
-
-func blamef(name, format string, args ...any) error { return blame(name, fmt.Errorf(format, args...)) }

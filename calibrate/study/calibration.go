@@ -73,7 +73,7 @@ func coverage(outcomes []Outcome) (covered, width float64) {
 	count := 0.0
 	for _, o := range outcomes {
 		for _, figure := range []int{calibrate.TTFT, calibrate.TPOT, calibrate.E2E} {
-			metric, _ := calc.LookupMetric(calibrate.FigureNames()[figure]) // Every figure is a metric.
+			metric := calc.MustMetric(calibrate.FigureNames()[figure])
 			low, high := metric.Range(&o.Result)
 			if e := o.Errors()[figure]; e > -1 && low > 0 {
 				// A median or a batch's time has the range of the mean, in proportion.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/calibrate"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 )
 
 const calibrateUsage = `
@@ -89,7 +90,7 @@ func calibrateTo(c console, paths []string, flags []calc.Change, measured *bench
 	}
 	all = all.Filled(given)
 	if missing := all.Missing(); len(missing) > 0 {
-		return calibrate.Report{Skipped: all.Skipped}, fmt.Errorf("the files do not say what ran; give --%s%s", flagName(strings.Join(missing, " and --")), unknownModel(all))
+		return calibrate.Report{Skipped: all.Skipped}, fmt.Errorf("the files do not say what ran; give --%s%s", names.Hyphenated(strings.Join(missing, " and --")), unknownModel(all))
 	}
 	calculator, err := measured.calculator(c)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/describe"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 	"github.com/ridgepoint/ridgepoint/trace"
 )
@@ -113,7 +114,7 @@ func printDescription(w io.Writer, d *describe.Description) {
 	}
 	var gaps []describe.Remark
 	for _, gap := range d.Missing {
-		gaps = append(gaps, describe.Remark{Source: "--" + flagName(gap.Field), Text: gap.Text})
+		gaps = append(gaps, describe.Remark{Source: "--" + names.Hyphenated(gap.Field), Text: gap.Text})
 	}
 	for i, remarks := range [][]describe.Remark{d.Remarks, d.Ignored, gaps} {
 		if len(remarks) > 0 {

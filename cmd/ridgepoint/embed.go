@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/views"
@@ -68,7 +69,7 @@ func (l *loader) attributes(given []calc.Change) (url.Values, error) {
 	// An element leaves alone what its view does not know, which here is a mistake.
 	for view, options := range map[string][]calc.Field{"sweep": plan.SweepOptions(), "plan": plan.GoalOptions()} {
 		if i := slices.IndexFunc(options, func(option calc.Field) bool { return attributes.Has(option.Name) }); i >= 0 && attributes.Get("view") != view {
-			return nil, usageErrorf("--%s needs --view %s", flagName(options[i].Name), view)
+			return nil, usageErrorf("--%s needs --view %s", names.Hyphenated(options[i].Name), view)
 		}
 	}
 	for _, change := range scenario.Changes() {

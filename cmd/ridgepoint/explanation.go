@@ -83,25 +83,17 @@ func trafficOf(s *calc.Scenario) string {
 	return strings.Join(parts, ", ")
 }
 
-func metricOf(name string) calc.Metric {
-	metric, err := calc.LookupMetric(name)
-	if err != nil {
-		panic(err)
-	}
-	return metric
-}
-
 func latencyTable(r *calc.Result) *table {
 	percentiles := []string{"p50", "p90", "p95", "p99"}
 	t := newTable(slices.Concat([]string{"ms", "mean"}, percentiles, []string{"the mean is likely"})...)
 	for _, name := range []string{"ttft", "tpot", "e2e"} {
-		mean := metricOf(name + "_ms")
+		mean := calc.MustMetric(name + "_ms")
 		if mean.Of(r) == 0 {
 			continue
 		}
 		cells := []string{mean.Label, figure(mean.Of(r))}
 		for _, percentile := range percentiles {
-			cells = append(cells, figure(metricOf(name+"_"+percentile+"_ms").Of(r)))
+			cells = append(cells, figure(calc.MustMetric(name+"_"+percentile+"_ms").Of(r)))
 		}
 		low, high := mean.Range(r)
 		t.add(append(cells, figure(low)+" to "+figure(high))...)
@@ -116,7 +108,7 @@ func figureTable(x *calc.Explanation) *table {
 		"output_tps", "user_tps", "request_rate", "max_rate", "first_request_ms", "accepted_tokens", "cache_hit_rate", "cut_share",
 		"weights_gib", "kv_cache_gib", "kv_capacity_tokens", "usd_per_hour", "usd_per_million_tokens",
 	} {
-		metric := metricOf(name)
+		metric := calc.MustMetric(name)
 		switch value := metric.Of(&x.Result); {
 		case value == 0:
 		case metric.Unit == "":
@@ -136,7 +128,7 @@ func figureTable(x *calc.Explanation) *table {
 func firstTokenParts(r *calc.Result) string {
 	var parts []string
 	for _, name := range []string{"front_end_ms", "queue_ms", "reload_ms", "prefill_ms", "transfer_ms"} {
-		if metric := metricOf(name); metric.Of(r) > 0 {
+		if metric := calc.MustMetric(name); metric.Of(r) > 0 {
 			parts = append(parts, strings.ToLower(metric.Label)+" "+figure(metric.Of(r)))
 		}
 	}

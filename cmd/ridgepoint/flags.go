@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/internal/suggest"
 )
 
@@ -69,7 +70,7 @@ func (f *flags) scenario(except ...string) {
 
 // field adds a flag whose text goes to f.given. One without a placeholder is a switch.
 func (f *flags) field(section, name, placeholder, help string) {
-	added := f.VarPF(&fieldFlag{f, name, placeholder}, flagName(name), "", help)
+	added := f.VarPF(&fieldFlag{f, name, placeholder}, names.Hyphenated(name), "", help)
 	if placeholder == "" {
 		added.NoOptDefVal = "true"
 	}
@@ -77,10 +78,8 @@ func (f *flags) field(section, name, placeholder, help string) {
 		f.sections = append(f.sections, flagSection{title: section})
 	}
 	last := &f.sections[len(f.sections)-1]
-	last.names = append(last.names, flagName(name))
+	last.names = append(last.names, names.Hyphenated(name))
 }
-
-func flagName(field string) string { return strings.ReplaceAll(field, "_", "-") }
 
 type fieldFlag struct {
 	flags             *flags

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -107,7 +108,7 @@ func TestHelp(t *testing.T) {
 	}
 	help := succeed(t, "predict --help", "")
 	for _, field := range calc.Fields() {
-		if !strings.Contains(help, "--"+flagName(field.Name)) {
+		if !strings.Contains(help, "--"+names.Hyphenated(field.Name)) {
 			t.Errorf("the help lacks %s", field.Name)
 		}
 	}

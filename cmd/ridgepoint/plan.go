@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/names"
 	"github.com/ridgepoint/ridgepoint/plan"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/summary"
 )
@@ -87,9 +88,9 @@ func noPlan(w summary.Words) error {
 		given := slices.Concat(w.Goal.Changes(), w.Goal.Scenario.Changes())
 		for _, change := range remedy.Changes {
 			if change.Value != "" {
-				flags = append(flags, "--"+flagName(change.Field)+" "+change.Value)
+				flags = append(flags, "--"+names.Hyphenated(change.Field)+" "+change.Value)
 			} else if slices.ContainsFunc(given, func(c calc.Change) bool { return c.Field == change.Field }) {
-				flags = append(flags, "no --"+flagName(change.Field))
+				flags = append(flags, "no --"+names.Hyphenated(change.Field))
 			}
 		}
 		lines = append(lines, printable(fmt.Sprintf("  %s (%s): %s.", remedy.Label, strings.Join(flags, " "), w.Remedy(remedy))))
@@ -100,7 +101,7 @@ func noPlan(w summary.Words) error {
 func printOffers(out io.Writer, w summary.Words) {
 	p := w.Plan
 	for _, target := range p.Targets {
-		origin := map[bool]string{true: " (assumed; set --" + flagName(target.Option) + ")"}[target.Assumed]
+		origin := map[bool]string{true: " (assumed; set --" + names.Hyphenated(target.Option) + ")"}[target.Assumed]
 		fmt.Fprintf(out, "Target: %s is at most %s%s.\n", target.Label(), target.Text(), origin)
 	}
 	ttft, tpot := p.Latencies()

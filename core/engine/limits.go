@@ -90,7 +90,7 @@ func sglangSizes(w *Worker) (chunkTokens, graphSeqs int) {
 	default:
 		chunkTokens, narrow, wide = 16384, 512, 512
 	}
-	if w.stageGPUs() < 4 {
+	if w.Parallel.StageGPUs() < 4 {
 		return chunkTokens, narrow
 	}
 	return chunkTokens, wide

@@ -40,7 +40,7 @@ func (e Engine) Footprint(w *Worker, l Limits, stage model.Stage, weightBytes fl
 		TotalGiB: w.GPU.MemoryGiB, WeightsGiB: weightBytes / GiB, RuntimeGiB: runtimeGiB, GraphsGiB: graphsGiB,
 		ActivationsGiB: (e.activationBytes(w, l, stage) + exchangeBytes(w, l)) / GiB,
 	}
-	if w.stageGPUs() > 1 {
+	if w.Parallel.StageGPUs() > 1 {
 		f.RuntimeGiB += collectiveGiB
 	}
 	return f

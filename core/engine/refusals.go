@@ -158,7 +158,7 @@ var refusals = []Refusal{
 	{
 		Engine: VLLM, Fields: []string{"ep", "engine"}, Reason: "deals experts over all the GPUs of TP × DP, or over none",
 		Source:  "vLLM's docs/serving/expert_parallel_deployment.md",
-		applies: func(w *Worker) bool { return w.Parallel.EP > 1 && w.Parallel.EP < w.stageGPUs() },
+		applies: func(w *Worker) bool { return w.Parallel.EP > 1 && w.Parallel.EP < w.Parallel.StageGPUs() },
 	},
 	{
 		Engine: TRTLLM, Fields: []string{"dp", "engine"}, Reason: "gives each data-parallel attention rank one GPU", Source: "TensorRT-LLM's mapping.py",

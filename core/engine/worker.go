@@ -31,12 +31,9 @@ func (w *Worker) latent() bool {
 
 func (w *Worker) isType(types ...string) bool { return slices.Contains(types, w.Model.Type) }
 
-// stageGPUs share the experts of one pipeline stage.
-func (w *Worker) stageGPUs() int { return w.Parallel.TP * w.Parallel.DP }
-
 // AllToAll reports whether tokens travel only to the GPUs of their experts.
 // Otherwise attention ranks gather each other's tokens.
-func (w *Worker) AllToAll() bool { return w.Parallel.DP > 1 && w.Parallel.EP == w.stageGPUs() }
+func (w *Worker) AllToAll() bool { return w.Parallel.DP > 1 && w.Parallel.EP == w.Parallel.StageGPUs() }
 
 const (
 	// wholeChunk is a GraphTokens that the step budget alone bounds.

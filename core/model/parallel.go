@@ -23,10 +23,10 @@ func (p Parallel) orOnes() Parallel {
 }
 
 // GPUs is how many one replica has.
-func (p Parallel) GPUs() int {
-	p = p.orOnes()
-	return p.TP * p.DP * p.PP
-}
+func (p Parallel) GPUs() int { return p.StageGPUs() * max(p.PP, 1) }
+
+// StageGPUs is how many share the experts of one pipeline stage.
+func (p Parallel) StageGPUs() int { return max(p.TP, 1) * max(p.DP, 1) }
 
 // A SplitError says that a degree of parallelism does not suit the model.
 type SplitError struct {
@@ -60,7 +60,7 @@ func (m *Model) Check(p Parallel) error {
 	}
 	expertObstacle := func(ep int) string { return m.expertObstacle(p, ep) }
 	if reason := expertObstacle(p.EP); reason != "" {
-		return &SplitError{"ep", reason, degrees(p.TP*p.DP, expertObstacle)}
+		return &SplitError{"ep", reason, degrees(p.StageGPUs(), expertObstacle)}
 	}
 	if p.PP > m.Layers() {
 		reason := fmt.Sprintf("%d stages are more than the layers; use %d or fewer", p.PP, m.Layers())
@@ -104,7 +104,7 @@ func (m *Model) tensorObstacle(tp int) string {
 // expertObstacle says why the experts cannot be dealt into ep sets, or is empty.
 // Attention ranks may hold uneven sets, which engines fill with redundant experts.
 func (m *Model) expertObstacle(p Parallel, ep int) string {
-	switch experts, gpus := m.Experts(), p.TP*p.DP; {
+	switch experts, gpus := m.Experts(), p.StageGPUs(); {
 	case ep == 1:
 		return ""
 	case experts == nil:
@@ -147,7 +147,7 @@ func (g Group) Share(p Parallel) Group {
 	g.MLP = edited(g.MLP, func(f *MLP) { split(&f.Width) })
 	g.Experts = edited(g.Experts, func(e *Experts) {
 		e.Local = ceilDiv(e.Count, p.EP)
-		e.Width = ceilDiv(e.Width*p.EP, p.TP*p.DP)
+		e.Width = ceilDiv(e.Width*p.EP, p.StageGPUs())
 	})
 	return g
 }

@@ -16,7 +16,7 @@ func (c *compiler) expertAxis() axis {
 
 // exchangesTokens reports whether an all-to-all takes tokens only to the GPUs of their experts.
 func (c *compiler) exchangesTokens() bool {
-	ranks := c.Parallel.TP * c.Parallel.DP
+	ranks := c.Parallel.StageGPUs()
 	// Within a host of Hopper GPUs, TensorRT-LLM gathers.
 	gathers := c.gpu.Link == gpu.PCIe || (c.Engine.VendorKernels && c.gpu.ComputeCapability < gpu.Blackwell && ranks <= c.gpu.DomainGPUs)
 	return c.Parallel.DP > 1 && c.Parallel.EP == ranks && !gathers
@@ -24,7 +24,7 @@ func (c *compiler) exchangesTokens() bool {
 
 // addDispatch takes each attention rank's tokens to their experts and back.
 func (c *compiler) addDispatch(experts mfu.Op, layers int) {
-	ranks := c.Parallel.TP * c.Parallel.DP
+	ranks := c.Parallel.StageGPUs()
 	switch {
 	case c.Parallel.DP <= 1: // Every GPU has every token, and the block's all-reduce adds the results.
 	case !c.exchangesTokens():

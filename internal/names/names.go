@@ -16,6 +16,9 @@ func Canonical(name string) string {
 	return strings.ToLower(strings.Join(words, "_"))
 }
 
+// Hyphenated writes a canonical name as flags and attributes have it.
+func Hyphenated(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
 // isCanonical spares an allocation for the names that programs write.
 func isCanonical(name string) bool {
 	inWord := false

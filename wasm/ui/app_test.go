@@ -115,8 +115,8 @@ func TestRegionsAreSentOnlyWhenTheyChange(t *testing.T) {
 	view := echo("one")
 	view.render = func(p *ui.Page) g.Node {
 		return g.Group{
-			p.Region("fixed", g.Text("always")),
-			p.Region("now", g.Text("now "+p.Get("size"))),
+			p.Memo("fixed", p.Get("size"), func() g.Node { return g.Text("always") }),
+			p.Memo("now", p.Get("size"), func() g.Node { return g.Text("now " + p.Get("size")) }),
 			p.Memo("memo", p.Get("tp"), func() g.Node { renders++; return g.Text("memo " + p.Get("tp")) }),
 			p.Later("later", func() g.Node { return g.Text("later " + p.Get("size")) }),
 		}

@@ -42,7 +42,6 @@
 // are matched by tag and by data-key, name or first class. To keep a keystroke
 // cheap, wrap parts in regions:
 //
-//	p.Region("table", node)           // sent to the browser only if its HTML changed
 //	p.Memo("inputs", key, render)     // rendered only if key changed
 //	p.Later("charts", render)         // rendered after the keystroke has been painted
 //

@@ -22,20 +22,15 @@ type region struct {
 	key  any // that of a Memo
 }
 
-// Region marks a part of the view that is sent to the browser only when its HTML
-// has changed. Names are unique within a view. A region adds no box to the
-// layout, but it is a div to the parser, so it cannot stand inside a table,
-// a paragraph or an SVG.
-func (p *Page) Region(name string, content ...g.Node) g.Node {
-	return p.region(name, nil, func(region) bool { return false }, func() g.Node { return g.Group(content) })
-}
-
-// Memo is a Region that is rendered only when key, which must be comparable, has changed.
+// Memo marks a region of the view that is rendered only when key, which must be
+// comparable, has changed, and sent to the browser only when its HTML has.
+// Names are unique within a view. A region adds no box to the layout, but it is
+// a div to the parser, so it cannot stand inside a table, a paragraph or an SVG.
 func (p *Page) Memo(name string, key any, render func() g.Node) g.Node {
 	return p.region(name, key, func(shown region) bool { return shown.key == key }, render)
 }
 
-// Later is a Region that keeps its content while a keystroke is painted, and is
+// Later is a region that keeps its content while a keystroke is painted, and is
 // rendered in the frame after.
 func (p *Page) Later(name string, render func() g.Node) g.Node {
 	return p.region(name, nil, func(region) bool {

@@ -8,6 +8,8 @@ import (
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
+
+	"github.com/ridgepoint/ridgepoint/internal/names"
 )
 
 // Snippets are the two ways to put a calculator into another page, as HTML.
@@ -106,7 +108,7 @@ func (s *state) fullLink() string {
 func (s *state) attributes() (nodes g.Group, written url.Values) {
 	written = url.Values{}
 	add := func(name, text string) {
-		name = strings.ReplaceAll(name, "_", "-")
+		name = names.Hyphenated(name)
 		written.Set(name, text)
 		nodes = append(nodes, g.Attr(name, text))
 	}

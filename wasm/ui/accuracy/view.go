@@ -71,10 +71,7 @@ func (v *View) Render(p *ui.Page) g.Node {
 		p.Memo("sources", [3]any{figure, points, points.Done}, func() g.Node { return sources(figure, points) }))
 }
 
-func metric(figure int) calc.Metric {
-	m, _ := calc.LookupMetric(calibrate.FigureNames()[figure]) // Every figure is a metric.
-	return m
-}
+func metric(figure int) calc.Metric { return calc.MustMetric(calibrate.FigureNames()[figure]) }
 
 func figureChooser(figure int) g.Node {
 	var choices []widget.Choice

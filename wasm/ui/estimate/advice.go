@@ -32,7 +32,7 @@ func advice(job *ui.Job[[]plan.Suggestion]) g.Node {
 		suggestions = *job.Previous // They hold the place, so that the page does not jump.
 	}
 	return h.Ul(h.Class("advice"), g.If(!job.Done, h.Aria("busy", "true")), g.Map(suggestions, func(s plan.Suggestion) g.Node {
-		effect, to := " would bring "+cmp.Or(effects[s.Metric], strings.ToLower(metric(s.Metric).Label))+" to ", format.Millis(s.To)
+		effect, to := " would bring "+cmp.Or(effects[s.Metric], strings.ToLower(calc.MustMetric(s.Metric).Label))+" to ", format.Millis(s.To)
 		if s.Metric == "max_rate" {
 			effect, to = " would sustain ", format.Quantity{Number: format.Number(s.To), Unit: "requests/s"}
 		}

@@ -11,14 +11,6 @@ import (
 
 const rangeHelp = "Four measurements of five should fall in this range, judged by the errors on like deployments."
 
-func metric(name string) calc.Metric {
-	m, err := calc.LookupMetric(name)
-	if err != nil {
-		panic(err)
-	}
-	return m
-}
-
 // headline lists the main figures. Without a result they keep their places, so
 // that nothing moves while a mistake is being typed.
 func headline(x *calc.Explanation) []widget.Figure {
@@ -61,7 +53,7 @@ func headline(x *calc.Explanation) []widget.Figure {
 }
 
 func figure(name, acronym string) widget.Figure {
-	m, blank := metric(name), g.Text("\u00a0")
+	m, blank := calc.MustMetric(name), g.Text("\u00a0")
 	return widget.Figure{
 		Label: m.Label, Acronym: acronym, Help: m.Help, Metric: name,
 		Text: format.Quantity{Number: format.Missing}, Details: []g.Node{blank, blank},
@@ -69,18 +61,18 @@ func figure(name, acronym string) widget.Figure {
 }
 
 func fill(f *widget.Figure, r *calc.Result, text format.Quantity, details ...g.Node) {
-	f.Value, f.Text, f.Details = metric(f.Metric).Of(r), text, details
+	f.Value, f.Text, f.Details = calc.MustMetric(f.Metric).Of(r), text, details
 }
 
 func fillLatency(f *widget.Figure, r *calc.Result, second g.Node) {
-	m := metric(f.Metric)
+	m := calc.MustMetric(f.Metric)
 	low, high := m.Range(r)
 	likely := h.Span(widget.Tip(rangeHelp), g.Text("likely "+format.Range(format.Millis(low), format.Millis(high))))
 	fill(f, r, format.Millis(m.Of(r)), likely, second)
 }
 
 func detail(name string, r *calc.Result, text string) g.Node {
-	m := metric(name)
+	m := calc.MustMetric(name)
 	return h.Span(widget.Metric(name, m.Of(r)), widget.Tip(m.Help), g.Text(text))
 }
 

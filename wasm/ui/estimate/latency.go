@@ -19,7 +19,7 @@ func waitCard(x *calc.Explanation) g.Node {
 	bar := chart.Bar{Title: "Parts of the wait for the first token"}
 	colors := []chart.Color{chart.Grey, chart.Red, chart.Green, chart.Blue, chart.Pink}
 	for i, name := range []string{"front_end_ms", "queue_ms", "reload_ms", "prefill_ms", "transfer_ms"} {
-		m := metric(name)
+		m := calc.MustMetric(name)
 		bar.Parts = append(bar.Parts, chart.Part{Name: m.Label, Value: m.Of(&x.Result), Text: format.Millis(m.Of(&x.Result)).String(), Color: colors[i], Help: m.Help})
 	}
 	hits := "Every prompt is computed in full."
@@ -65,7 +65,7 @@ func percentileCard(x *calc.Explanation) g.Node {
 	}
 	var rows []widget.Row
 	for _, name := range []string{"ttft", "tpot", "itl", "e2e"} {
-		mean := metric(strings.Replace(name, "itl", "tpot", 1) + "_ms")
+		mean := calc.MustMetric(strings.Replace(name, "itl", "tpot", 1) + "_ms")
 		if mean.Of(&x.Result) == 0 {
 			continue
 		}
@@ -74,7 +74,7 @@ func percentileCard(x *calc.Explanation) g.Node {
 			row = widget.Row{widget.Term("Token gap", "Inter-token latency (ITL): each single gap between tokens, stalls behind prefills included."), nil}
 		}
 		for _, percentile := range percentiles {
-			row = append(row, g.Text(format.Millis(metric(name+"_"+percentile+"_ms").Of(&x.Result)).String()))
+			row = append(row, g.Text(format.Millis(calc.MustMetric(name+"_"+percentile+"_ms").Of(&x.Result)).String()))
 		}
 		rows = append(rows, row)
 	}

@@ -87,11 +87,11 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 		return nil
 	}
 	choices := []widget.Choice{{Value: "tpot_ms", Label: "Per token"}, {Value: "ttft_ms", Label: "First token"}, {Value: "gpu_tps", Label: "Per GPU"}}
-	across, up := metric("output_tps"), metric("tpot_ms")
+	across, up := calc.MustMetric("output_tps"), calc.MustMetric("tpot_ms")
 	if chosen := p.Get(latencyParam); chosen == "ttft_ms" || x.TPOTMs == 0 {
-		up = metric("ttft_ms")
+		up = calc.MustMetric("ttft_ms")
 	} else if chosen == "gpu_tps" {
-		across, up = metric("user_tps"), metric(chosen)
+		across, up = calc.MustMetric("user_tps"), calc.MustMetric(chosen)
 	}
 	own, _ := strconv.ParseFloat(x.Scenario.Get(curve.field), 64) // The calculator wrote it.
 	points := slices.DeleteFunc(slices.Clone(curve.job.Value), func(point loadPoint) bool { return point.load == own })

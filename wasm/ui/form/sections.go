@@ -87,7 +87,8 @@ func (b *builder) applies(name string) bool {
 	case "turn_tokens", "offload_gib":
 		return turns
 	case "stream_interval":
-		return s.Engine == engine.TRTLLM && !s.Offline
+		e, err := engine.Lookup(s.Engine, "")
+		return err == nil && e.StreamInterval > 0 && !s.Offline
 	}
 	return b.appliesToLoad(name, turns)
 }

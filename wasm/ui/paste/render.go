@@ -142,7 +142,7 @@ func observed(p *ui.Page, d *describe.Description) g.Node {
 	s, _ := p.Scenario()
 	var rows []widget.Row
 	for _, o := range d.Observed {
-		m, _ := calc.LookupMetric(o.Metric) // An observation is of a metric.
+		m := calc.MustMetric(o.Metric)
 		amount := func(value float64) string {
 			if m.Unit == "ms" {
 				return format.Millis(value).String()

@@ -111,7 +111,7 @@ func (r results) figures(o *plan.Offer) g.Node {
 	if o.FinishHours > 0 {
 		cost.Metric, cost.Value, cost.Text = "total_usd", o.TotalUSD, format.Quantity{Number: summary.Dollars(o.TotalUSD), Unit: "in all"}
 		cost.Details = []g.Node{g.Text(summary.Dollars(o.USDPerHour) + " an hour")}
-		finish, _ := calc.LookupMetric(plan.FinishMetric)
+		finish := calc.MustMetric(plan.FinishMetric)
 		finish.Label, finish.Help = "Finishes in", "The time until the last request ends."
 		wait = latency(o, finish)
 	}
