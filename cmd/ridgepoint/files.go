@@ -66,7 +66,7 @@ func (l *loader) object(field, text string) (string, error) {
 }
 
 func (l *loader) load(field, name string) (string, error) {
-	if field == "model" {
+	if field == "model" || field == "draft_model" {
 		m, isPreset, err := l.model(name)
 		if err != nil || isPreset {
 			return name, err

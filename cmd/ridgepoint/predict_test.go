@@ -118,6 +118,13 @@ func TestFilesBesideACheckpoint(t *testing.T) {
 	checkResults(t, "predict --model . --gpu card.json", "", predicted(t, calc.Scenario{Model: static, GPU: datasheet}))
 }
 
+func TestADraftModelIsGivenAsTheModelIs(t *testing.T) {
+	const speculating = "predict --speculation draft "
+	checkResults(t, speculating+"--draft-model llama-3.2-1b", "", predicted(t, calc.Scenario{Speculation: "draft", DraftModel: "llama-3.2-1b"}))
+	checkResults(t, speculating+"--model testdata --draft-model testdata", "",
+		predicted(t, calc.Scenario{Model: toyConfig(t), Speculation: "draft", DraftModel: toyConfig(t)}))
+}
+
 func TestALoneAnswerShowsPoolsCacheAndNotes(t *testing.T) {
 	got := withoutFigures(succeed(t, "predict --tp 2 --replicas 2 --prefill-replicas 1 --speculation eagle --workload chat --concurrency 200", ""))
 	for _, want := range []string{
