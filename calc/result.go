@@ -136,6 +136,9 @@ func (e *estimate) result() Result {
 		Bound: e.bound(), Bottleneck: e.bottleneck(), HistoriesEvicted: e.historiesEvicted(),
 		Overloaded: p.Overloaded, KVFull: p.CacheFull, SeqsFull: p.SeqsFull, Calibrated: e.calibrated,
 	}
+	if r.QueueMs < 1e-9*r.TTFTMs { // It is a difference of times, which rounding can leave just off zero.
+		r.QueueMs = 0
+	}
 	if r.TPOTMs > 0 {
 		r.UserTPS = 1000 / r.TPOTMs
 	}

@@ -172,3 +172,12 @@ func TestExplainingATraceReportsProgressAndCanStop(t *testing.T) {
 		break // Going on would panic.
 	}
 }
+
+func TestALoneUserNeverQueues(t *testing.T) {
+	var c Calculator
+	for _, fragment := range []string{"model=glm-4.6&gpu=t4&weights=int4&speculation=ngram&tp=4&pp=16", "pp=2", "tp=2&engine=trtllm", "gpu=l4&input_tokens=3000"} {
+		if r := must(t, &c, link(t, fragment)); r.QueueMs != 0 {
+			t.Errorf("%s: the queue takes %g ms", fragment, r.QueueMs)
+		}
+	}
+}
