@@ -76,12 +76,12 @@ func (w Words) Costs(o *plan.Offer) (items []Item) {
 	items = append(items, Item{"A million tokens", fmt.Sprintf("%s for input and %s for output%s",
 		format.Dollars(o.USDPerMillionInputTokens), format.Dollars(o.USDPerMillionOutputTokens), busy)})
 	if o.API != nil {
-		items = append(items, apiItems(o)...)
+		items = append(items, w.apiItems(o)...)
 	}
 	return items
 }
 
-func apiItems(o *plan.Offer) []Item {
+func (w Words) apiItems(o *plan.Offer) []Item {
 	api, period, direction := o.API, " a month", "more"
 	if o.FinishHours > 0 {
 		period = ""
@@ -91,6 +91,11 @@ func apiItems(o *plan.Offer) []Item {
 	}
 	items := []Item{{"The API", fmt.Sprintf("%s%s for these %s tokens, which is %s %s",
 		Dollars(api.USD), period, format.Short(api.Tokens), Dollars(math.Abs(api.SavingUSD)), direction)}}
+	if w.Goal.APIInputUSD == 0 {
+		items[0].Text += ", if its input is free: no price was given"
+	} else if w.Goal.APIOutputUSD == 0 {
+		items[0].Text += ", if its output is free: no price was given"
+	}
 	if o.FinishHours > 0 {
 		return items // A larger batch costs more too.
 	}

@@ -41,6 +41,16 @@ func TestASummaryHasAllThatASignatureNeeds(t *testing.T) {
 	}
 }
 
+func TestAnAPIPriceThatIsLeftOutIsNotSilentlyFree(t *testing.T) {
+	for prices, want := range map[string]string{
+		`"api_input_usd": 1`: "its output is free", `"api_output_usd": 1`: "its input is free", `"api_input_usd": 1, "api_output_usd": 1`: " more.\n",
+	} {
+		if text := markdownOf(wordsOf(t, `{"gpu": "h100-sxm", "tp": 1, "simple": true, "rate": 10, `+prices+"}")); !strings.Contains(text, want) {
+			t.Errorf("with %s it lacks %q:\n%s", prices, want, text)
+		}
+	}
+}
+
 func TestTheLinkAsksTheSameQuestion(t *testing.T) {
 	w := wordsOf(t, `{"gpu": "l40s", "batch": 5000, "deadline_hours": 0.5, "prices": "l40s=1", "spare_replicas": 1}`)
 	values, err := url.ParseQuery(w.Link())
