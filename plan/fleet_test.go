@@ -151,6 +151,7 @@ func TestEveryRemedyGivesThePlanThatItPromises(t *testing.T) {
 		{`{"model": "llama-3.3-70b", "gpu": "h200-sxm", "max_gpus": 1, "concurrency": 2}`, "Allow FP8", "Leave"},
 		{`{"model": "llama-3.3-70b", "gpu": "a100-sxm-80gb", "max_gpus": 4096, "rate": 5, "max_tpot_ms": 2}`, "Accept", "Lift the budget"},
 		{`{"model": "qwen3-32b", "gpu": "h100-sxm", "tp": 1, "pp": 1, "concurrency": 8, "max_tpot_ms": 15}`, "choose the layout", "Lift"},
+		{`{"model": "llama-3.3-70b", "weights": "int4", "gpu": "rtx-3090", "max_gpus": 2, "concurrency": 1, "max_tpot_ms": 40}`, "more of the memory", "Leave"},
 		{`{"gpu": "mi300x", "engine": "trtllm", "concurrency": 8}`, "Use vLLM", "Allow"},
 		{`{"gpu": "h100-sxm", "max_gpus": 1, "batch": 100000, "deadline_hours": 0.5}`, "as the time to finish", "Leave"},
 	} {

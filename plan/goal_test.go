@@ -104,6 +104,7 @@ func TestObstacles(t *testing.T) {
 		{`{"gpu": "h100-sxm", "rate": 500, "max_gpus": 2}`, "requests a second, against 500", "Closest is 2 × H100", true},
 		{`{"model": "qwen3-32b", "gpu": "h100-sxm", "concurrency": 300, "max_gpus": 1}`, "an assumed target of 2500 ms", "KV cache is full", true},
 		{`{"model": "llama-3.1-405b", "gpu": "l40s", "max_gpus": 4}`, "4 × L40S as TP 4", "does not fit", false},
+		{`{"model": "glm-4.6", "weights": "int4", "gpu": "t4", "speculation": "ngram", "max_model_len": 32768}`, "× T4 as TP", "may not start", false},
 	} {
 		p := planOf(t, c.goal)
 		if len(p.Offers) > 0 || (p.Closest != nil) != c.closest || !strings.Contains(p.Obstacle, c.miss) || !strings.Contains(p.Obstacle, c.cause) {

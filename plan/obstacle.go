@@ -46,6 +46,10 @@ func (s *Search) whyNothingRuns() string {
 		}
 		return fmt.Sprintf(". On the largest set-up tried, %s, %s.", largest.Setup(s.calculator), cause)
 	}
+	if !s.calculator.Advisable(largest.Fleet) {
+		return ". The largest set-up tried, " + largest.Setup(s.calculator) +
+			", may not start: it barely fits, or the engine may refuse the split. Set tp and pp to see it all the same."
+	}
 	return ": the engine refuses these pools, or they do not fit."
 }
 

@@ -50,7 +50,7 @@ func (o *Offer) Replica(c *calc.Calculator) string {
 		words[0] = fmt.Sprintf("prefill on %s; decode on %s", cmp.Or(degrees(s.PrefillPool()), "one GPU"), cmp.Or(words[0], "one GPU"))
 	}
 	if s.Speculation != "" {
-		words = append(words, strings.ToUpper(string(s.Speculation))+unless(s.DraftTokens == 0, " with "+plural(s.DraftTokens, "draft")))
+		words = append(words, ValueText("speculation", string(s.Speculation))+unless(s.DraftTokens == 0, " with "+plural(s.DraftTokens, "draft")))
 	}
 	given := &o.layout.search.goal.Scenario
 	chosen := slices.DeleteFunc([]string{"weights", "kv_cache", "concurrency", "rate", "max_batch_tokens"}, func(name string) bool {

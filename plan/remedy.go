@@ -99,7 +99,11 @@ func (s *Search) waysOut() (ways [][]Remedy) {
 			ways = append(ways, remedies)
 		}
 	}
-	add(g.MaxGPUs > 0 || g.MaxUSDPerMonth > 0, remedy("Lift the budget", "max_gpus", "", "max_usd_per_month", ""))
+	budgeted := g.MaxGPUs > 0 || g.MaxUSDPerMonth > 0
+	add(budgeted && s.largest != nil && g.Scenario.MemoryUtilization == 0 && g.Scenario.MaxSeqs == 0,
+		remedy("Give the engine more of the memory", "memory_utilization", "0.95"),
+		remedy("Give the engine more of the memory, and run fewer requests at once", "memory_utilization", "0.95", "max_seqs", "8"))
+	add(budgeted, remedy("Lift the budget", "max_gpus", "", "max_usd_per_month", ""))
 	add(true, s.lowerPrecisions()...)
 	if usual := (Goal{}).GPUs(); !slices.Contains(g.GPUChoices, AllGPUs) {
 		var wider []Remedy
@@ -118,7 +122,7 @@ func (s *Search) waysOut() (ways [][]Remedy) {
 	}
 	paced := s.closest != nil && !strings.HasPrefix(s.closest.Tightest(g.Cautious).Metric, "ttft")
 	add(paced && g.Scenario.Speculation == "" && len(g.SpeculationChoices) == 0,
-		remedy("Allow speculation with "+strings.ToUpper(string(method)), "speculation_choices", string(method)))
+		remedy("Allow speculation with "+ValueText("speculation", string(method)), "speculation_choices", string(method)))
 	var held []string
 	for _, name := range SearchedFields() {
 		if name != "gpu" && g.Scenario.Get(name) != "" {
