@@ -81,7 +81,7 @@ EXPERTS = 128
 def cases(sweep: Sweep, has_fp8: bool) -> Iterator[Case]:
     """Lists the cases of a sweep, each kernel's from small to large."""
     dtypes = ("bf16", "fp8") if has_fp8 else ("bf16",)
-    for dtype, (n, k), m in product(dtypes, sweep.matrices, sweep.rows):
+    for dtype, (n, k), m in product(dtypes, dict.fromkeys(sweep.matrices), sweep.rows):
         yield Case(kernels.gemm, {"dtype": dtype, "m": m, "n": n, "k": k})
     for dtype, k, m in product(dtypes, sweep.hidden, sweep.rows[2::5]):
         yield Case(kernels.sustained_gemm, {"dtype": dtype, "m": m, "n": 28672, "k": k})

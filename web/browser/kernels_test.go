@@ -118,6 +118,8 @@ func TestAMissingDTypeIsAskedForAndTheCauseComesFirst(t *testing.T) {
 
 func TestADispatchCrossesHosts(t *testing.T) {
 	page := browser.Open(t, "view=kernels")
+	page.Wants("Ridgepoint's collector")
+	screenshot(page, "kernels-ours")
 	page.Type("family", "dispatch")
 	inHost := page.Metric("latency_us")
 	if page.Type("gpus", "32"); page.Metric("latency_us") < 2*inHost {

@@ -95,3 +95,8 @@ func TestSourcesStandBesideTheCurve(t *testing.T) {
 	open(t, "&gpu=mi325x&dtype=fp8_block").Wants("fitted to: AMD's AITER on the MI300X.")
 	imported(t, slowRows(t)).Wants("; your rows.", "gemm.csv")
 }
+
+func TestOurOwnMeasurementsAreDrawn(t *testing.T) {
+	open(t, "&cold=true").Wants("Ridgepoint's collector", "Published "+ours)
+	open(t, "&gpu=h200-sxm").Lacks("Ridgepoint's collector", ours)
+}

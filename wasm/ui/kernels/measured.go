@@ -13,21 +13,35 @@ import (
 // A measurement is a timed call, to be drawn beside a curve.
 type measurement struct {
 	mfu.Sample
-	source   string
-	imported bool
-	caveat   string // why the curve need not pass through it
+	source string
+	origin string // published, ours or yours
+	caveat string // why the curve need not pass through it
 }
 
-// quoted lists the published measurements of a GPU.
+// Who took a measurement, as the legend and the menu of shapes say it.
+const (
+	published = "Published"
+	ours      = "Measured by Ridgepoint"
+	yours     = "Your rows"
+)
+
+// quoted lists the published measurements of a GPU, and then our own.
 func quoted(chip gpu.GPU) (list []measurement) {
 	for _, quote := range mfu.Quotes() {
 		if call, err := quote.Call(); err == nil && quote.GPU == chip.ID {
-			m := measurement{Sample: mfu.Sample{Call: call, TimeUs: quote.LatencyUs}, source: quote.Source}
+			m := measurement{Sample: mfu.Sample{Call: call, TimeUs: quote.LatencyUs}, source: quote.Source, origin: published}
 			if !quote.SameKernel {
 				m.caveat = "Other work was timed than the curve describes."
 			}
 			list = append(list, m)
 		}
+	}
+	for _, sample := range bench.Collected(chip) {
+		m := measurement{Sample: sample, source: "Ridgepoint's collector", origin: ours}
+		if sample.Op.Family != mfu.GEMM || sample.Op.DType != gpu.BF16 {
+			m.caveat = "PyTorch's kernel, where the curve is of vLLM's."
+		}
+		list = append(list, m)
 	}
 	return list
 }
@@ -71,7 +85,7 @@ func measurementsOf(chip gpu.GPU, s selection, in *bench.Import, pace *pacer) []
 
 func appendImported(list []measurement, file string, rows []bench.Row) []measurement {
 	for _, sample := range bench.AppendSamples(nil, rows) {
-		m := measurement{Sample: sample, source: file, imported: true}
+		m := measurement{Sample: sample, source: file, origin: yours}
 		if sample.AtMost {
 			m.caveat = "An upper bound: the call from Python took longer than the kernel."
 		}
@@ -79,7 +93,7 @@ func appendImported(list []measurement, file string, rows []bench.Row) []measure
 	}
 	for _, row := range rows {
 		if row.Unused != "" {
-			list = append(list, measurement{row.Sample(), file, true, "Not used: " + row.Unused + "."})
+			list = append(list, measurement{row.Sample(), file, yours, "Not used: " + row.Unused + "."})
 		}
 	}
 	return list
@@ -130,7 +144,7 @@ type shape struct {
 }
 
 // maxShapes bounds the shapes of one file kind in the menu.
-const maxShapes = 60
+const maxShapes = 70
 
 // shapeList collects the distinct shapes of calls.
 type shapeList struct {
@@ -153,6 +167,11 @@ func (l *shapeList) add(chip gpu.GPU, origin string, call mfu.Call) {
 	}
 }
 
+func (l *shapeList) byGroup() []shape {
+	slices.SortStableFunc(l.shapes, func(a, b shape) int { return cmp.Compare(a.group, b.group) })
+	return l.shapes
+}
+
 func importedShapes(in *bench.Import) []shape {
 	var list shapeList
 	for _, report := range in.Reports {
@@ -162,18 +181,21 @@ func importedShapes(in *bench.Import) []shape {
 			}
 		}
 	}
-	slices.SortStableFunc(list.shapes, func(a, b shape) int { return cmp.Compare(a.group, b.group) })
-	return list.shapes
+	return list.byGroup()
 }
 
-// shapes lists a GPU's imported shapes, and then its published ones.
+// shapes lists a GPU's imported shapes, and then those that come with the page.
 func (v *View) shapes(chip gpu.GPU) []shape {
-	var published shapeList
+	var builtIn shapeList
+	var last mfu.Op
 	for _, m := range quoted(chip) {
-		published.add(chip, "Published", m.Call)
+		if m.Op != last {
+			builtIn.add(chip, m.origin, m.Call)
+		}
+		last = m.Op
 	}
 	if v.applied.of(chip) == nil {
-		return published.shapes
+		return builtIn.byGroup()
 	}
-	return slices.Concat(v.applied.shapes, published.shapes)
+	return slices.Concat(v.applied.shapes, builtIn.byGroup())
 }

@@ -156,17 +156,16 @@ func (c plot) chart(q quantity) chart.Chart {
 func (c plot) dots(q quantity) []chart.Series {
 	series := []chart.Series{
 		{Name: "Timed otherwise, or not used", Style: chart.Dots},
-		{Name: "Published", Color: chart.Green, Style: chart.Dots},
-		{Name: "Your rows", Color: chart.Orange, Style: chart.Dots},
+		{Name: published, Color: chart.Green, Style: chart.Dots},
+		{Name: ours, Color: chart.Pink, Style: chart.Dots},
+		{Name: yours, Color: chart.Orange, Style: chart.Dots},
 	}
 	for _, m := range c.measured {
 		x, _ := c.split(m.Call)
 		point := c.curve.At(c.at(x))
-		dot, kind := c.dot(q, m.source, x, scaled(point, m.TimeUs)), &series[1]
+		dot, kind := c.dot(q, m.source, x, scaled(point, m.TimeUs)), &series[slices.IndexFunc(series, func(s chart.Series) bool { return s.Name == m.origin })]
 		if doubt := m.doubt(c.p.Calculator().TablesOf(c.chip), point.TimeUs); doubt != "" {
 			dot.Tip, kind = dot.Tip+"\n"+doubt, &series[0]
-		} else if m.imported {
-			kind = &series[2]
 		}
 		kind.Points = append(kind.Points, dot)
 	}
