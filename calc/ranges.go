@@ -36,6 +36,8 @@ func likeCases(c *uncertainty.Case, around *uncertainty.Surroundings) string {
 		text = "runs on other GPUs or engines"
 	case around.Distance < uncertainty.Near:
 		text = "runs near this set-up"
+	case around.Distance < 2*uncertainty.Near:
+		text = "runs of similar set-ups"
 	}
 	if c.Conversations {
 		text += "; no measured run has conversations"

@@ -22,11 +22,11 @@ const (
 	// outlierScale is about how far two careful runs of one set-up differ.
 	outlierScale = 0.03
 	// freedom is wide: the priors are guesses, and the bounds keep the meaning.
-	freedom = 1.5
+	freedom = 1.25
 	// The runs of a deployment share its errors, so each counts for its number to minus this power.
 	sharedError = 0.5
-	// The extended runs leave more settings unstated, and scatter over twice as far.
-	extendedWeight = 0.4
+	// The extended runs leave more settings unstated, and have about six times the variance.
+	extendedWeight = 0.15
 )
 
 // A Study is the problem of matching the overheads to published runs, laid out

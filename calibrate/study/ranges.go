@@ -12,7 +12,7 @@ import (
 const (
 	// tail is the share of the runs seen that a range leaves out on each side. It is
 	// under a tenth, since deployments that were not seen stray further.
-	tail = 0.095
+	tail = 0.09
 	// rangeParts is into how many parts the folds are dealt to test the ranges.
 	rangeParts = 10
 )
@@ -24,7 +24,6 @@ var figureOf = [uncertainty.Latencies]int{uncertainty.TTFT: calibrate.TTFT, unce
 type judged struct {
 	*Outcome
 	around uncertainty.Surroundings
-	weight float64
 	fold   int
 }
 
@@ -39,7 +38,7 @@ func judge(outcomes, byDeployment []Outcome, by Fold) (list []judged) {
 	for fold, indices := range folds {
 		others := uncertainty.NewEvidence(slices.Concat(slices.Concat(setups[:fold]...), slices.Concat(setups[fold+1:]...)))
 		for _, i := range indices {
-			list[i] = judged{&outcomes[i], others.Around(&outcomes[i].Case), math.Pow(float64(len(indices)), -sharedError/2), fold}
+			list[i] = judged{&outcomes[i], others.Around(&outcomes[i].Case), fold}
 		}
 	}
 	return list
@@ -80,8 +79,8 @@ func fitCauses(list []judged) uncertainty.Causes {
 		for _, j := range list {
 			if needed := j.needed(latency); j.Err == nil && !math.IsNaN(needed.Above) {
 				low, high := j.Case.Doubts(&j.around, latency)
-				below.add(&low, needed.Below, j.weight)
-				above.add(&high, needed.Above, j.weight)
+				below.add(&low, needed.Below)
+				above.add(&high, needed.Above)
 			}
 		}
 		for i := range causes {
@@ -101,12 +100,12 @@ type quantileFit struct {
 }
 
 type sample struct {
-	doubts                   uncertainty.Doubts
-	needed, weight, variance float64
+	doubts           uncertainty.Doubts
+	needed, variance float64
 }
 
-func (f *quantileFit) add(doubts *uncertainty.Doubts, needed, weight float64) {
-	f.samples = append(f.samples, sample{doubts: *doubts, needed: needed, weight: weight})
+func (f *quantileFit) add(doubts *uncertainty.Doubts, needed float64) {
+	f.samples = append(f.samples, sample{doubts: *doubts, needed: needed})
 }
 
 // solve descends one cause at a time from a fixed start, in ever smaller steps.
@@ -134,10 +133,10 @@ func (f *quantileFit) solve(causes uncertainty.Causes) {
 }
 
 func (f *quantileFit) improve(cause int, step float64) bool {
-	const negligible = 1e-6
+	const negligible, least = 1e-6, 0.03 // No cause is let vanish for want of runs that show it.
 	now := *f.reaches[cause]
 	loss := f.loss(cause, now)
-	for _, next := range []float64{now + step, max(now-step, 0)} {
+	for _, next := range []float64{now + step, max(now-step, least)} {
 		if f.loss(cause, next) < loss-negligible {
 			f.set(cause, next)
 			return true
@@ -161,7 +160,7 @@ func (f *quantileFit) loss(cause int, reach float64) (sum float64) {
 	for i := range f.samples {
 		s := &f.samples[i]
 		excess := s.needed - math.Sqrt(max(s.variance+change*s.doubts[cause]*s.doubts[cause], 0))
-		sum += s.weight * max((1-tail)*excess, -tail*excess)
+		sum += max((1-tail)*excess, -tail*excess)
 	}
 	return sum
 }

@@ -22,8 +22,9 @@ type response struct {
 	Elasticities [kinds][calibrate.FigureCount]float64
 	Steps        []typicalStep
 
-	PromptTokens, Streams float64 // what the front end's costs are paid for
-	TransferMs            float64
+	PromptTokens, Streams float64 // what the front end's costs are paid for; zero offline
+	// Transfer is the cache's way to decode, where there are two pools: all of it, and its fixed part.
+	TransferMs, FixedTransferMs float64
 }
 
 // A typicalStep stands for a share of the time of its kind.
@@ -102,6 +103,9 @@ func (r *response) record(c *calc.Calculator, run calibrate.Run, anchor engine.O
 	if !run.Scenario.Offline {
 		const frontEndStretch = 2 // It is a small share of the time.
 		r.PromptTokens, r.Streams, r.TransferMs = float64(run.Scenario.InputTokens), result.MeanBatch, result.TransferMs
+		if r.TransferMs > 0 && len(mixes[prefillSteps]) > 0 {
+			r.FixedTransferMs = mixes[prefillSteps][0].deployment.TransferMs(0)
+		}
 		slower := anchor
 		slower[engine.FrontEndRequestMs] *= frontEndStretch
 		slower[engine.FrontEndTokenUs] *= frontEndStretch
@@ -157,6 +161,11 @@ func (r *response) predict(deployments []*roofline.Deployment, anchor, overheads
 		growth[kindOf(&typical.Step)] += typical.Share * (deployments[typical.Spec].StepMs(typical.Step)/typical.Ms - 1)
 	}
 	growth[frontEndWork] = r.frontEndMs(overheads)/r.frontEndMs(anchor) - 1
+	laterMs := r.delayMs(overheads) - r.delayMs(anchor)
+	if r.FixedTransferMs > 0 {
+		laterMs += deployments[r.Steps[0].Spec].TransferMs(0) - r.FixedTransferMs
+		laterMs += max(r.TransferMs-r.FixedTransferMs, 0) * (overheads[engine.TransferScale]/anchor[engine.TransferScale] - 1)
+	}
 	times := r.Times
 	for figure := range times {
 		change := 0.0
@@ -164,7 +173,7 @@ func (r *response) predict(deployments []*roofline.Deployment, anchor, overheads
 			change += r.Elasticities[k][figure] * g
 		}
 		if figure == calibrate.TTFT || figure == calibrate.E2E {
-			change += (r.delayMs(overheads, anchor) - r.delayMs(anchor, anchor)) / times[figure]
+			change += laterMs / times[figure]
 		}
 		// Times add up, but a queue that magnifies them follows a power, which cannot pass zero.
 		gain := max(r.gain(figure), 1)
@@ -181,13 +190,10 @@ func (r *response) frontEndMs(o *engine.Overheads) float64 {
 	return o[engine.FrontEndRequestMs] + o[engine.FrontEndTokenUs]*r.PromptTokens/1000
 }
 
-// delayMs is what a request waits outside the steps, and nobody queues behind.
-func (r *response) delayMs(o, anchor *engine.Overheads) (ms float64) {
-	if r.PromptTokens > 0 {
-		ms += o[engine.TransitMs] + o[engine.DeliveryUs]*r.Streams/1000
+// delayMs is what a request waits in the front end, and nobody queues behind.
+func (r *response) delayMs(o *engine.Overheads) float64 {
+	if r.PromptTokens == 0 {
+		return 0
 	}
-	if r.TransferMs > 0 {
-		ms += o[engine.TransferMs] + max(r.TransferMs-anchor[engine.TransferMs], 0)*o[engine.TransferScale]/anchor[engine.TransferScale]
-	}
-	return ms
+	return o[engine.TransitMs] + o[engine.DeliveryUs]*r.Streams/1000
 }

@@ -69,6 +69,7 @@ const (
 	WakeMs
 	DraftStepUs
 	TransferMs
+	HandshakeMs
 	TransferScale
 	FrontEndRequestMs
 	FrontEndTokenUs

@@ -3,6 +3,7 @@ package roofline
 import (
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/mfu"
 )
 
 // onAMD adapts a kernel's tuning, which describes NVIDIA's software. AMD's tables
@@ -12,10 +13,10 @@ func (c *compiler) onAMD(k *kernel) {
 	scale := 1.0
 	switch {
 	case k.part == NetworkPart:
-		t.large *= o[engine.AMDAllReduceScale]
+		k.curve = lightened{k.curve, o[engine.AMDAllReduceScale]}
 		return
 	case k.part == MatrixPart && cdna3 && k.op.DType != gpu.FP8Block:
-		t.large *= o[engine.CDNA3GEMMScale]
+		k.curve = lightened{k.curve, o[engine.CDNA3GEMMScale]}
 	case k.part == ExpertPart && cdna3:
 		scale = o[engine.CDNA3MoEScale]
 	case k.part == ExpertPart:
@@ -27,4 +28,15 @@ func (c *compiler) onAMD(k *kernel) {
 		scale *= o[engine.EarlyROCmScale]
 	}
 	t.small, t.large = scale*t.small, scale*t.large
+}
+
+// lightened is a kernel that takes as long as the table's does for a share of the size.
+type lightened struct {
+	curve
+	share float64
+}
+
+func (l lightened) At(size, length float64) mfu.Point {
+	p := l.curve.At(size, length)
+	return retimed(p, max(l.curve.At(l.share*size, length).TimeUs, p.FloorUs))
 }

@@ -106,3 +106,37 @@ func TestAWindowTakesEachRequestsOwnLength(t *testing.T) {
 		t.Errorf("%v ms with equal lengths, and %v where most are short", d.StepMs(equal), d.StepMs(mostlyShort))
 	}
 }
+
+func TestTheBusiestGPUReadsMoreThanItsShareOfExperts(t *testing.T) {
+	const expertBytes = 3 * 7168 * 2048
+	d := deploy(t, "deepseek-v3", "b200", func(s *Spec) { s.Parallel.TP, s.Parallel.EP = 8, 8 })
+	for tokens, want := range map[float64][2]float64{1: {2, 3.5}, 2048: {31, 34}} { // Its mean is 1 for a token, and it holds 32.
+		k := kernelNamed(t, d.Breakdown(Step{Decodes: tokens, ContextTokens: 1}), "Routed experts")
+		if got := k.Bytes / expertBytes; got < want[0] || got > want[1] {
+			t.Errorf("%v tokens read %.1f experts, want %v", tokens, got, want)
+		}
+	}
+}
+
+func TestStreamingCostsByTheResponse(t *testing.T) {
+	hostMs := func(interval int) float64 {
+		d := deploy(t, "llama-3.1-8b", "h100-sxm", func(s *Spec) { s.StreamInterval = interval })
+		return partMs(d.Breakdown(Step{Decodes: 256, ContextTokens: 500}), HostPart)
+	}
+	if each, tenth := hostMs(1)-hostMs(0), hostMs(10)-hostMs(0); each < 1 || !scalar.EqualWithinRel(each, 10*tenth, 1e-9) {
+		t.Errorf("streaming every token adds %v ms, and every tenth %v", each, tenth)
+	}
+}
+
+func BenchmarkStep(b *testing.B) {
+	step := Step{Decodes: 37, ContextTokens: 5000, PeerTokens: 900}
+	for name, d := range map[string]*Deployment{
+		"dense": deploy(b, "llama-3.1-8b", "h100-sxm"), "ranksAndDrafts": deploy(b, "deepseek-v3", "b200", ranks(8), mtp(3)),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				d.StepMs(step)
+			}
+		})
+	}
+}

@@ -154,5 +154,10 @@ func (d *Deployment) call(k *kernel, s Step, c *counts) mfu.Point {
 	}
 	knot, share := between(c[k.axis])
 	atUs := func(knot uint64) float64 { return k.callUs(&Step{Decodes: countAt(knot)}, d.WhatIf.LaunchUs) }
-	return retimed(p, max((1-share)*atUs(knot)+share*atUs(knot+1), p.FloorUs))
+	timeUs := (1-share)*atUs(knot) + share*atUs(knot+1)
+	if timeUs < p.FloorUs { // The bytes of touched experts bend between knots, so they are interpolated too.
+		less := timeUs / p.FloorUs
+		p.Bytes, p.BandwidthGBps, p.FloorUs = less*p.Bytes, less*p.BandwidthGBps, timeUs
+	}
+	return retimed(p, timeUs)
 }

@@ -70,7 +70,7 @@ func TestBreakdownAddsUpToTheStepAndObeysTheRoofline(t *testing.T) {
 		for _, part := range b.Parts {
 			partsMs += part.Ms
 		}
-		if got := d.StepMs(step); !scalar.EqualWithinRel(got, b.TotalMs, 1e-3) || !scalar.EqualWithinRel(partsMs, b.TotalMs, 1e-9) {
+		if got := d.StepMs(step); !scalar.EqualWithinRel(got, b.TotalMs, 1e-9) || !scalar.EqualWithinRel(partsMs, b.TotalMs, 1e-9) {
 			t.Errorf("the step takes %v ms, its breakdown %v and its parts %v", got, b.TotalMs, partsMs)
 		}
 		for _, k := range b.Kernels {

@@ -10,7 +10,11 @@ func (s *Spec) TransferMs(bytesPerGPU float64) float64 {
 	if g.DomainGPUs > g.GPUsPerHost { // Both pools lie in one rack of NVLink.
 		linkGBps = g.LinkGBps
 	}
-	return s.Overheads[engine.TransferMs] + s.Scales.Network*s.Overheads[engine.TransferScale]*bytesPerGPU/linkGBps/1e6
+	fixedMs := s.Overheads[engine.TransferMs]
+	if s.Engine.ReservesBeforePrefill {
+		fixedMs += s.Overheads[engine.HandshakeMs]
+	}
+	return fixedMs + s.Scales.Network*s.Overheads[engine.TransferScale]*bytesPerGPU/linkGBps/1e6
 }
 
 // ReloadMs is the time to copy so many bytes of cache from host memory to each GPU.

@@ -135,7 +135,7 @@ type Surroundings struct {
 // Around averages the set-ups' errors by inverse distance (Shepard's method), so
 // that the answer moves smoothly with the case.
 func (e *Evidence) Around(c *Case) Surroundings {
-	const closest = 0.25 // Squared distances well below this count alike.
+	const closest = 0.15 // Squared distances well below this count alike.
 	at, nearest, total := c.point(), math.Inf(1), 0.0
 	var s Surroundings
 	for i := range e.places {

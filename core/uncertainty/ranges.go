@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	embeddata "github.com/ridgepoint/ridgepoint/embed_data"
 )
@@ -45,29 +44,26 @@ const (
 )
 
 // Doubts says how strongly each cause of error applies, in the order of ranges.csv.
-type Doubts [15]float64
+type Doubts [13]float64
 
 // Doubts gives the causes of a latency being lower than predicted, and higher.
 func (c *Case) Doubts(around *Surroundings, latency Latency) (below, above Doubts) {
-	// A queue magnifies errors ever more as it nears its limit, and no further once past it.
-	squared := min(c.Utilization, 1) * min(c.Utilization, 1)
+	utilization := min(c.Utilization, 1) // A queue magnifies errors ever more up to its limit.
 	nearby := around.Speed
 	if latency == TTFT {
 		nearby = around.TTFT
 	}
 	below = Doubts{
 		nearby.Below,
+		(nearby.Below + nearby.Above) / 2,
 		1,
 		around.Distance,
-		squared * squared,
+		utilization * utilization,
 		c.QueuedShare,
 		when(c.CacheFull, 1),
-		when(c.Experts > 0, 1),
 		when(c.GPU.Vendor == gpu.AMD, 1),
-		when(c.Engine == engine.SGLang, 1),
-		when(c.Engine == engine.TRTLLM, 1),
-		when(c.DataParallel, 1),
-		when(c.Disaggregated, 1),
+		when(c.DataParallel || c.Disaggregated || c.Pipelined, 1),
+		when(c.Mixer == Recurrent || c.Mixer == Sparse, 1),
 		when(c.Datasheet, 1),
 		c.AcceptanceReach,
 		when(c.Conversations, 1),

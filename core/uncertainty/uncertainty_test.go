@@ -61,7 +61,7 @@ func TestErrorsCarryOverByAGPUsFiguresAndNotItsName(t *testing.T) {
 	if got := reachIn(evidence, &renamed); got != slow || !evidence.HasRuns(&renamed.GPU, engine.VLLM) {
 		t.Errorf("the H20 has %+v, and its figures under another name %+v", slow, got)
 	}
-	if slow.Above < 3*fast.Above || slow.Below > 1.5*fast.Below {
+	if slow.Above < 3*fast.Above || slow.Above < 2*slow.Below {
 		t.Errorf("runs that were slower than predicted give %+v, and exact ones %+v", slow, fast)
 	}
 	if nearest := evidence.Nearest(&renamed, 5); len(nearest) != 2 || nearest[0].GPU != "h20" || nearest[0].Nearness() != "very close" {
@@ -80,12 +80,9 @@ func TestEachCauseHasItsRow(t *testing.T) {
 		"saturation":    func(c *Case) { c.Utilization = 1 },
 		"queue":         func(c *Case) { c.QueuedShare = 1 },
 		"full_cache":    func(c *Case) { c.CacheFull = true },
-		"experts":       func(c *Case) { c.Experts = 8 },
 		"amd":           func(c *Case) { c.GPU.Vendor = gpu.AMD },
-		"sglang":        func(c *Case) { c.Engine = engine.SGLang },
-		"trtllm":        func(c *Case) { c.Engine = engine.TRTLLM },
-		"data_parallel": func(c *Case) { c.DataParallel = true },
-		"disaggregated": func(c *Case) { c.Disaggregated = true },
+		"layout":        func(c *Case) { c.Pipelined = true },
+		"young_kernels": func(c *Case) { c.Mixer = Sparse },
 		"datasheet_gpu": func(c *Case) { c.Datasheet = true },
 		"acceptance":    func(c *Case) { c.AcceptanceReach = 1 },
 		"conversations": func(c *Case) { c.Conversations = true },
