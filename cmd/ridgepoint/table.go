@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // maxCellRunes keeps an inline config from widening its column off the screen.
@@ -121,17 +123,11 @@ func readable(value any) string {
 
 // figure gives three significant digits, and every digit before the point.
 func figure(x float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 64)
+	rounded := digits.Round(x, 3)
 	if x == 0 || math.Abs(rounded) >= 100 {
 		return grouped(int(math.Round(x)))
 	}
 	return strconv.FormatFloat(x, 'f', 2-int(math.Floor(math.Log10(math.Abs(rounded)))), 64)
 }
 
-func grouped(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func grouped(n int) string { return digits.Grouped(strconv.Itoa(n)) }

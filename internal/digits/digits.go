@@ -1,8 +1,9 @@
-// Package digits reads numbers as people type them.
+// Package digits rounds and groups numbers as people write them.
 package digits
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -14,4 +15,19 @@ func Ungrouped(text string) (plain string, ok bool) {
 	ok = len(first) >= 1 && len(first) <= 3 && first[0] != '0' && !strings.Contains(fraction, ",") &&
 		!slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
 	return strings.ReplaceAll(text, ",", ""), ok
+}
+
+// Grouped puts commas between the thousands of a decimal number.
+func Grouped(number string) string {
+	end := strings.IndexByte(number+".", '.')
+	for i := end - 3; i > 0 && number[i-1] != '-'; i -= 3 {
+		number = number[:i] + "," + number[i:]
+	}
+	return number
+}
+
+// Round returns x to n significant digits, so that it prints as no more.
+func Round(x float64, n int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', n-1, 64), 64)
+	return x
 }

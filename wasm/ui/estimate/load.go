@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
@@ -56,8 +57,7 @@ func traceLoad(p *ui.Page, x *calc.Explanation) loadCurve {
 	if field == "rate" {
 		loads = nil
 		for _, share := range rateShares {
-			rate, _ := strconv.ParseFloat(strconv.FormatFloat(share*x.MaxRate, 'g', 3, 64), 64) // a round rate to link to
-			loads = append(loads, rate)
+			loads = append(loads, digits.Round(share*x.MaxRate, 3)) // a round rate to link to
 		}
 	}
 	return loadCurve{field, ui.Work(p, "load", [2]any{base, field}, func(points *[]loadPoint, yield func(float64) bool) {
@@ -114,8 +114,8 @@ func loadCard(p *ui.Page, x *calc.Explanation, curve loadCurve) g.Node {
 	first, last := line.Points[0], line.Points[len(line.Points)-1]
 	plot := chart.Chart{
 		Title: "As the load rises",
-		Summary: across.Label + " goes from " + quantity(across, first.X) + " to " + quantity(across, last.X) + ", and " +
-			strings.ToLower(up.Label) + " from " + quantity(up, first.Y) + " to " + quantity(up, last.Y) + ".",
+		Summary: across.Label + " goes from " + format.In(across.Unit, first.X).String() + " to " + format.In(across.Unit, last.X).String() + ", and " +
+			strings.ToLower(up.Label) + " from " + format.In(up.Unit, first.Y).String() + " to " + format.In(up.Unit, last.Y).String() + ".",
 		X: chart.Axis{Label: across.Label + ", " + across.Unit}, Y: chart.Axis{Label: up.Label + ", " + up.Unit},
 		Series: []chart.Series{line, here},
 	}
@@ -138,16 +138,9 @@ func loadDot(p *ui.Page, field string, across, up calc.Metric, point *loadPoint)
 	if up.Range != nil {
 		dot.Low, dot.High = up.Range(r)
 	}
-	dot.Tip = label + "\n" + across.Label + ": " + quantity(across, dot.X) + "\n" + up.Label + ": " + quantity(up, dot.Y)
+	dot.Tip = label + "\n" + across.Label + ": " + format.In(across.Unit, dot.X).String() + "\n" + up.Label + ": " + format.In(up.Unit, dot.Y).String()
 	if up.Name != "ttft_ms" {
 		dot.Tip += "\nFirst token: " + format.Millis(r.TTFTMs).String()
 	}
 	return dot
-}
-
-func quantity(m calc.Metric, value float64) string {
-	if m.Unit == "ms" {
-		return format.Millis(value).String()
-	}
-	return format.Quantity{Number: format.Number(value), Unit: m.Unit}.String()
 }

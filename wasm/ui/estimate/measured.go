@@ -60,11 +60,11 @@ func describeSetup(s *uncertainty.Setup) string {
 	if s.MostGPUs > s.FewestGPUs {
 		gpus += " to " + format.Exact(s.MostGPUs)
 	}
-	words := gpus + " × " + form.ValueText("gpu", s.GPU) + ", " + form.ValueText("engine", string(s.Engine)) + ", " + form.ValueText("weights", string(s.Weights))
+	words := []string{gpus + " × " + form.ValueText("gpu", s.GPU), form.ValueText("engine", string(s.Engine)), form.ValueText("weights", string(s.Weights))}
 	for i, has := range [...]bool{s.DataParallel, s.Pipelined, s.Disaggregated, s.Speculative} {
 		if has {
-			words += ", " + [...]string{"DP attention", "pipeline", "separate prefill", "speculation"}[i]
+			words = append(words, [...]string{"DP attention", "pipeline", "separate prefill", "speculation"}[i])
 		}
 	}
-	return words
+	return strings.Join(words, ", ")
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // Missing stands for a number that is not finite.
@@ -33,11 +35,11 @@ func Number(v float64) string {
 	if exponent < -6 || exponent > 14 {
 		return strconv.FormatFloat(v, 'e', 2, 64)
 	}
-	return group(strconv.FormatFloat(rounded, 'f', max(0, 2-exponent), 64))
+	return digits.Grouped(strconv.FormatFloat(rounded, 'f', max(0, 2-exponent), 64))
 }
 
 // Int writes n in full: 131,072.
-func Int[N ~int | ~int64](n N) string { return group(strconv.FormatInt(int64(n), 10)) }
+func Int[N ~int | ~int64](n N) string { return digits.Grouped(strconv.FormatInt(int64(n), 10)) }
 
 // Exact writes v in full and without grouping, as an input or attribute holds it.
 func Exact(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
@@ -70,6 +72,14 @@ func Millis(ms float64) Quantity {
 	return scaled(ms*1000, 1000, "µs", "ms", "s")
 }
 
+// In writes v in a result's unit. A time takes the unit that suits its size.
+func In(unit string, v float64) Quantity {
+	if unit == "ms" {
+		return Millis(v)
+	}
+	return Quantity{Number(v), unit}
+}
+
 // Micros is Millis for a time that is given in microseconds.
 func Micros(us float64) Quantity { return Millis(us / 1000) }
 
@@ -93,7 +103,7 @@ func Percent(fraction float64) string {
 	if size := math.Abs(fraction); size >= 0.0005 && size < 0.0995 {
 		decimals = 1
 	}
-	return group(strconv.FormatFloat(100*fraction, 'f', decimals, 64)) + "%"
+	return digits.Grouped(strconv.FormatFloat(100*fraction, 'f', decimals, 64)) + "%"
 }
 
 // Dollars writes a price to three significant digits, but with both digits of
@@ -138,15 +148,6 @@ func round(v float64) (rounded float64, exponent int) {
 	rounded, _ = strconv.ParseFloat(text, 64)
 	exponent, _ = strconv.Atoi(text[strings.IndexByte(text, 'e')+1:])
 	return rounded, exponent
-}
-
-// group puts commas between the thousands of a decimal number.
-func group(number string) string {
-	end := strings.IndexByte(number+".", '.')
-	for i := end - 3; i > 0 && number[i-1] != '-'; i -= 3 {
-		number = number[:i] + "," + number[i:]
-	}
-	return number
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

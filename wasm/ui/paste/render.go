@@ -143,12 +143,7 @@ func observed(p *ui.Page, d *describe.Description) g.Node {
 	var rows []widget.Row
 	for _, o := range d.Observed {
 		m := calc.MustMetric(o.Metric)
-		amount := func(value float64) string {
-			if m.Unit == "ms" {
-				return format.Millis(value).String()
-			}
-			return format.Quantity{Number: format.Number(value), Unit: m.Unit}.String()
-		}
+		amount := func(value float64) string { return format.In(m.Unit, value).String() }
 		ours := widget.Span("muted", "none yet")
 		if err == nil {
 			off := o.In(&x.Result, s)/o.Measured - 1

@@ -109,15 +109,12 @@ func (r results) tableCard(chosen *plan.Offer) g.Node {
 	if len(offers) > maxListed {
 		lists[2].Label = "Top " + format.Int(maxListed)
 	}
-	exports := g.Map([]string{"CSV", "JSON"}, func(kind string) g.Node {
-		return widget.QuietButton(kind, widget.Do(actionExport, strings.ToLower(kind)), h.Aria("label", "Download "+kind))
-	})
 	return widget.Card("Offers, best first",
 		widget.Segmented("Offers to list", list, lists, func(list string) widget.Action { return widget.Set(listParam, list) }),
 		widget.Box("offers", widget.Table("Offers", append(columns, widget.Column{Title: "Headroom", Help: headroomHelp, Numeric: true}), rows)),
 		widget.Box("card-head",
 			widget.Note(when(assumed, "* At an assumed price: enter yours under Prices. ")+"From "+format.Plural(r.Plan.Predictions, "prediction")+"."),
-			g.If(r.done, widget.Box("row", widget.Span("note", "Download"), exports))))
+			g.If(r.done, widget.Downloads(actionExport, "CSV", "JSON"))))
 }
 
 // replicas words the counts of replicas and their layout: "2 replicas: TP 4, 100 users".

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	g "maragu.dev/gomponents"
-	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/plan"
@@ -74,16 +73,13 @@ func plot(p *ui.Page, curves *plan.Curves, progress float64, done bool) g.Node {
 	if len(curves.Lines) > maxDrawnLines {
 		hint = fmt.Sprintf("The first %d of %d lines are drawn. %s", maxDrawnLines, len(curves.Lines), hint)
 	}
-	exports := g.Map([]string{"CSV", "JSON", "SVG"}, func(kind string) g.Node {
-		return widget.QuietButton(kind, widget.Do(actionExport, strings.ToLower(kind)), h.Aria("label", "Download "+kind))
-	})
 	var blank g.Node
 	if !curves.AnyRan() {
 		first := curves.Lines[0].Points[0]
 		_, err := p.Calculator().Predict(first.Scenario)
 		blank = form.Problem(p, cmp.Or(err, error(&calc.FieldError{Message: first.Error})))
 	}
-	return g.Group{blank, chartOf(p, curves, maxDrawnPoints), widget.Box("card-head", widget.Note(hint), widget.Box("row", widget.Span("note", "Download"), exports))}
+	return g.Group{blank, chartOf(p, curves, maxDrawnPoints), widget.Box("card-head", widget.Note(hint), widget.Downloads(actionExport, "CSV", "JSON", "SVG"))}
 }
 
 func isMoney(curves *plan.Curves) bool { return curves.X.Unit == "$" || curves.Y.Unit == "$" }
@@ -292,8 +288,6 @@ var shares = []string{"kv_used", "cache_hit_rate", "cut_share", "busy", "front_e
 
 func quantity(m calc.Metric, value float64) format.Quantity {
 	switch m.Unit {
-	case "ms":
-		return format.Millis(value)
 	case "":
 		if slices.Contains(shares, m.Name) {
 			return format.Quantity{Number: format.Percent(value)}
@@ -301,5 +295,5 @@ func quantity(m calc.Metric, value float64) format.Quantity {
 	case "$":
 		return format.Quantity{Number: format.Dollars(value)}
 	}
-	return format.Quantity{Number: format.Number(value), Unit: m.Unit}
+	return format.In(m.Unit, value)
 }

@@ -106,3 +106,10 @@ func DropZone(action, prompt, accept string, folders bool) g.Node {
 	return Box("drop-zone", h.Data("drop", action), h.P(g.Text(prompt)),
 		Box("row", picker("Choose files", h.Accept(accept)), g.If(folders, picker("Choose a folder", g.Attr("webkitdirectory")))))
 }
+
+// Downloads is a button for each kind of file, such as CSV. The action gets the kind in lower case.
+func Downloads(action string, kinds ...string) g.Node {
+	return Box("row", Span("note", "Download"), g.Map(kinds, func(kind string) g.Node {
+		return QuietButton(kind, Do(action, strings.ToLower(kind)), h.Aria("label", "Download "+kind))
+	}))
+}

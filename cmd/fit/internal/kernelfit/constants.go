@@ -5,12 +5,12 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/gocarina/gocsv"
 
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	embeddata "github.com/ridgepoint/ridgepoint/embed_data"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 	"github.com/ridgepoint/ridgepoint/internal/robust"
 )
 
@@ -59,7 +59,4 @@ func (b bound) logarithm() robust.Parameter {
 }
 
 // threeDigits rounds a constant to more than the data can tell.
-func threeDigits(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
-	return rounded
-}
+func threeDigits(value float64) float64 { return digits.Round(value, 3) }
