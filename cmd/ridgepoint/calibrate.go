@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
@@ -17,8 +19,8 @@ const calibrateUsage = `
 Usage: ridgepoint calibrate [flags] FILE...
 
 Fits a few overheads to your own runs: result files of vllm bench (serve, latency, throughput),
-SGLang's bench_serving, GuideLLM, AIPerf or inference-perf, or a CSV file of runs. Scenario flags
-give what a file does not say.
+SGLang's bench_serving, GuideLLM, AIPerf or inference-perf, or a CSV file of runs. A folder stands
+for the JSON and CSV files in it. Scenario flags give what a file does not say.
 
   ridgepoint calibrate --gpu h100-sxm --tp 2 --engine vllm --out cluster.json results/*.json
   ridgepoint predict --calibration cluster.json --model qwen3-32b --tp 2 --concurrency 64
@@ -81,7 +83,7 @@ func calibrateTo(c console, paths []string, flags []calc.Change, measured *bench
 		return calibrate.Report{}, err
 	}
 	var all calibrate.File
-	for _, path := range paths {
+	for _, path := range resultFiles(paths) {
 		file, err := readRuns(c, path)
 		if err != nil {
 			return calibrate.Report{}, err
@@ -97,6 +99,24 @@ func calibrateTo(c console, paths []string, flags []calc.Change, measured *bench
 		return calibrate.Report{}, err
 	}
 	return calibrate.Fit(calculator, all)
+}
+
+// resultFiles replaces each folder with the JSON and CSV files in it. Any other
+// path stays, so that reading it says what is wrong.
+func resultFiles(paths []string) (files []string) {
+	for _, path := range paths {
+		before := len(files)
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if slices.Contains([]string{".json", ".jsonl", ".csv"}, strings.ToLower(filepath.Ext(entry.Name()))) {
+				files = append(files, filepath.Join(path, entry.Name()))
+			}
+		}
+		if len(files) == before {
+			files = append(files, path)
+		}
+	}
+	return files
 }
 
 // unknownModel quotes the first model that a file names and that is no preset.

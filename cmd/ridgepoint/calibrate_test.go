@@ -35,3 +35,14 @@ func TestCalibrateThenPredict(t *testing.T) {
 		t.Errorf("an earlier calibration was replaced: %+v", got)
 	}
 }
+
+func TestAFolderStandsForItsResultFiles(t *testing.T) {
+	const header, calibrate = "model,concurrency,input_tokens,output_tokens,tpot_ms\n", "calibrate --gpu h100-sxm --tp 1 --format json "
+	t.Chdir(t.TempDir())
+	writeFile(t, "a.csv", header+"llama-3.1-8b,1,100,200,8.2\n")
+	writeFile(t, "b.CSV", header+"llama-3.1-8b,16,100,200,9\n")
+	writeFile(t, "server.log", "no result")
+	if got, want := succeed(t, calibrate+".", ""), succeed(t, calibrate+"a.csv b.CSV", ""); got != want {
+		t.Errorf("the folder gives %s, and its files %s", got, want)
+	}
+}
