@@ -129,6 +129,9 @@ func (s Sweep) variants() (variants []calc.Fix, err error) {
 
 func textsOf(field calc.Field, list string) (texts []string, err error) {
 	if field.Numeric() {
+		if before, after, found := strings.Cut(strings.ToLower(list), Unset); found {
+			texts, list = []string{Unset}, before+strings.TrimLeft(after, ",; ")
+		}
 		var numbers []float64
 		numbers, err = numbersOf(field, list)
 		for _, x := range numbers {

@@ -178,6 +178,7 @@ func TestLinesAreNamedByWhatDiffers(t *testing.T) {
 		`{}`: {"Llama 3.1 8B, H100 SXM"},
 		`{"by": "weights", "by_values": "bf16,FP8"}`:                              {"BF16 weights", "FP8 weights"},
 		`{"by": "input_tokens", "by_values": "100:200:100"}`:                      {"Input 100 tokens", "Input 200 tokens"},
+		`{"values": 1, "by": "prefill_replicas", "by_values": "1,None,2"}`:        {"no prefill replicas", "1 prefill replica", "2 prefill replicas"},
 		`{"values": 1, "by": "workload", "by_values": "none,rag"}`:                {"no workload", "RAG workload"},
 		`{"pins": "tp=2; gpu=h200-sxm"}`:                                          {"H100 SXM, TP 2", "H200 SXM, TP 1"},
 		`{"pins": [{"tp": 1}, {"tp": 2}], "by": "engine", "by_values": "sglang"}`: {"TP 1", "TP 2"},
