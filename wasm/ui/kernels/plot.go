@@ -157,7 +157,7 @@ func (c plot) dots(q quantity) []chart.Series {
 	series := []chart.Series{
 		{Name: "Timed otherwise, or not used", Style: chart.Dots},
 		{Name: published, Color: chart.Green, Style: chart.Dots},
-		{Name: ours, Color: chart.Pink, Style: chart.Dots},
+		{Name: ours, Color: chart.Purple, Style: chart.Dots},
 		{Name: yours, Color: chart.Orange, Style: chart.Dots},
 	}
 	for _, m := range c.measured {
