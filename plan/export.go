@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 	"github.com/ridgepoint/ridgepoint/internal/sheet"
 )
 
@@ -67,7 +68,7 @@ func (c *Curves) conditionCells(s calc.Scenario, names []string) []string {
 	return cells
 }
 
-func cell(x float64) string { return numberText(rounded(x, 7)) }
+func cell(x float64) string { return numberText(digits.Round(x, 7)) }
 
 // A column is one figure of a result, as text.
 type column struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // A Regime is a state in which a server behaves differently.
@@ -121,7 +122,7 @@ func (l *Line) add(p Point) {
 // narrow halves the span of a mark with one prediction. It reports false where
 // no round value is left between its ends.
 func (c *Curves) narrow(line *Line, m *Mark) bool {
-	middle := rounded((m.Inside+m.Outside)/2, 3)
+	middle := digits.Round((m.Inside+m.Outside)/2, 3)
 	if c.Field.Kind == calc.Integer {
 		middle = math.Round(middle)
 	}

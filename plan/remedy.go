@@ -8,6 +8,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // A Remedy is a change that gives a plan to a goal that has none.
@@ -164,10 +165,10 @@ func (s *Search) looserTargets() Remedy {
 		if check.Metric == RateMetric {
 			return Remedy{} // No latency target is at fault.
 		}
-		limitMs := rounded(slack*used*check.Limit, 2)
+		limitMs := digits.Round(slack*used*check.Limit, 2)
 		value := limitMs
 		if check.Option == "deadline_hours" {
-			value = rounded(limitMs/msPerHour, 2)
+			value = digits.Round(limitMs/msPerHour, 2)
 			limitMs = value * msPerHour
 		}
 		pairs = append(pairs, check.Option, numberText(value))

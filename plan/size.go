@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // A size is how many replicas a layout has, spares aside, and their load.
@@ -211,9 +212,9 @@ func (l *layout) predicted(s calc.Scenario, z size) calc.Scenario {
 
 // roundedUp shortens a share of a rate, and never to less than the share.
 func roundedUp(x float64) float64 {
-	const digits = 4
-	if short := rounded(x, digits); short >= x {
+	const kept = 4 // significant digits
+	if short := digits.Round(x, kept); short >= x {
 		return short
 	}
-	return rounded(x+0.5*math.Pow(10, math.Floor(math.Log10(x))+1-digits), digits)
+	return digits.Round(x+0.5*math.Pow(10, math.Floor(math.Log10(x))+1-kept), kept)
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 func unless(omit bool, text string) string {
@@ -16,9 +17,9 @@ func unless(omit bool, text string) string {
 
 func numberText(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
-func short(x float64) string { return numberText(rounded(x, 3)) }
+func short(x float64) string { return numberText(digits.Round(x, 3)) }
 
-func percent(share float64) string { return numberText(rounded(100*share, 2)) + "%" }
+func percent(share float64) string { return numberText(digits.Round(100*share, 2)) + "%" }
 
 func plural(n int, noun string) string { return strconv.Itoa(n) + " " + noun + unless(n == 1, "s") }
 

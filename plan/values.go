@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // The limits of a sweep.
@@ -74,16 +75,10 @@ func (r Range) numbers() ([]float64, error) {
 			x = r.From * math.Pow(r.Step, float64(i))
 		}
 		if numbers[i] = x; x != math.Trunc(x) {
-			numbers[i] = rounded(x, 12) // 0.3, not 0.30000000000000004
+			numbers[i] = digits.Round(x, 12) // 0.3, not 0.30000000000000004
 		}
 	}
 	return numbers, nil
-}
-
-// rounded is x to so many significant digits.
-func rounded(x float64, digits int) float64 {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	return x
 }
 
 // numbersOf reads a list of numbers and ranges for a numeric field, and

@@ -158,10 +158,7 @@ func pathEnd(path string) string {
 func printRuns(w io.Writer, fit calibrate.Report) {
 	runs := newTable("run", "figure", "measured", "predicted", "calibrated")
 	for _, row := range fit.Rows() {
-		beside := func(value float64) string {
-			return fmt.Sprintf("%s (%+.0f%%)", figure(value), 100*(value/row.Measured-1))
-		}
-		runs.add(pathEnd(row.Run), row.Figure, figure(row.Measured), beside(row.Before), beside(row.After))
+		runs.add(pathEnd(row.Run), row.Figure, figure(row.Measured), withError(row.Before, row.Measured), withError(row.After, row.Measured))
 	}
 	runs.print(w)
 }

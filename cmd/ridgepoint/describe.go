@@ -105,7 +105,7 @@ func printDescription(w io.Writer, d *describe.Description) {
 		for _, o := range d.Observed {
 			predicted := "-"
 			if o.Predicted > 0 {
-				predicted = fmt.Sprintf("%s (%+.0f%%)", figure(o.Predicted), 100*(o.Predicted/o.Measured-1))
+				predicted = withError(o.Predicted, o.Measured)
 			}
 			observed.add(o.Metric, figure(o.Measured), predicted, pathEnd(o.Source))
 		}

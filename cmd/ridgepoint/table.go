@@ -130,4 +130,9 @@ func figure(x float64) string {
 	return strconv.FormatFloat(x, 'f', 2-int(math.Floor(math.Log10(math.Abs(rounded)))), 64)
 }
 
+// withError writes a prediction, and how far it is from the measurement.
+func withError(predicted, measured float64) string {
+	return fmt.Sprintf("%s (%+.0f%%)", figure(predicted), 100*(predicted/measured-1))
+}
+
 func grouped(n int) string { return digits.Grouped(strconv.Itoa(n)) }
