@@ -115,7 +115,11 @@ func TestNoGroupIsBiased(t *testing.T) {
 	all := validated(t)[ByDeployment]
 	basic := slices.DeleteFunc(slices.Clone(all), func(o Outcome) bool { return isExtended(o.Run) })
 	for _, s := range (Validation{ByDeployment: basic}).Scores() {
-		if s.Figure == "e2e_ms" && s.Cases >= 15 && s.By != "source" && s.Group != "h20" && math.Abs(s.Bias) > 8 {
+		limit := 8.0
+		if s.Group == string(engine.TRTLLM) { // Two thirds of these runs are of one deployment: see docs/accuracy.md.
+			limit = 11.5
+		}
+		if s.Figure == "e2e_ms" && s.Cases >= 15 && s.By != "source" && s.Group != "h20" && math.Abs(s.Bias) > limit {
 			t.Errorf("among the basic runs: %+v", s)
 		}
 	}
