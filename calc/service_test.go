@@ -93,6 +93,21 @@ func TestHistoriesDecideWhatAgentsCost(t *testing.T) {
 	}
 }
 
+func TestConversationsThatPileUpAreOverloaded(t *testing.T) {
+	for _, fragment := range []string{"workload=agent", "workload=agent&model=gemma-4-31b&gpu=a10g&engine=trtllm&tp=8&replicas=2"} {
+		s := link(t, fragment+"&rate=0.001")
+		var c Calculator
+		limit, light := must(t, &c, s).MaxRate, must(t, &c, s).E2EMs
+		for _, share := range []float64{0.5, 0.75, 1.2, 1.5, 3} {
+			s.Rate = share * limit
+			r := must(t, &c, s)
+			if piled := r.QueueMs > 10*light; (piled && !r.Overloaded) || (share == 3 && !piled) {
+				t.Errorf("%s: overloaded is %v, with %.0f ms in the queue", s.Fragment(), r.Overloaded, r.QueueMs)
+			}
+		}
+	}
+}
+
 func TestAWorkloadFillsOnlyWhatIsNotSet(t *testing.T) {
 	var c Calculator
 	for fragment, want := range map[string]Scenario{

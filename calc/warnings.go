@@ -38,7 +38,7 @@ func (e *estimate) warnOfTraffic() {
 	const mostlyStalled, oftenCut = 0.5, 0.005
 	p := &e.report
 	if p.Overloaded {
-		e.warn("The deployment sustains at most %s requests a second, so its queue grows without end. The latencies are those of the first %d requests.",
+		e.warn("The deployment sustains at most %s requests a second, so its queue grows without end. The latencies are those of %d requests as it starts to.",
 			formatNumber(serving.RoundedDown(p.MaxRatePerS)), p.Requests)
 	}
 	if p.StalledShare > mostlyStalled && e.Concurrency == 0 && e.Batch == 0 {

@@ -7,23 +7,24 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// conversingRate is the rate past which conversations pile up. A flood would not
-// find it, since it evicts the histories that a lower rate keeps.
+// conversingRate is the rate past which conversations pile up, and the one at which
+// they are then served. A flood would find only the second, since it evicts the
+// histories that a lower rate keeps.
 //
 // It lies between two floods of lone requests: one that computes every prompt,
 // and one that finds every history. A larger batch decodes more cheaply but
 // leaves less room for histories, so some batch is best, and the rate must stay short of it.
-func (p *Replayer) conversingRate(c *Cluster, w *traffic.Workload) float64 {
+func (p *Replayer) conversingRate(c *Cluster, w *traffic.Workload) (ratePerS, lostPerS float64) {
 	alone := *w
 	alone.Turns, alone.Input = 1, traffic.Lengths{Mean: w.MeanInputTokens(), Spread: 0.5}
 	alone.Output = traffic.Lengths{Mean: w.Output.Mean, Spread: 0.5}
 	if w.LimitTokens > 0 {
 		alone.Input.Mean = max(min(alone.Input.Mean, w.LimitTokens-w.Output.Mean), w.SharedTokens)
 	}
-	lostPerS := p.servedRate(c, alone, 0)
+	lostPerS = p.servedRate(c, alone, 0)
 	entry := c.Entry()
 	if !entry.Cache.Retained.Reuses() {
-		return lostPerS
+		return lostPerS, lostPerS
 	}
 	alone.ReusedTokens = alone.Input.Mean - w.MeanNewTokens()
 	if c.disaggregated() { // The prefill pool has not seen the last answer.
@@ -44,7 +45,7 @@ func (p *Replayer) conversingRate(c *Cluster, w *traffic.Workload) float64 {
 	}
 	full := float64(c.capacity(&alone, 0.5) / c.Decode.ranks())
 	prefillMs, historyBytes := max(foundMs-decodeMs(full), 0), cache.SizeBytes(&cache.Retained, tokens)
-	var bestMs, ratePerS, safeUsers float64
+	var bestMs, safeUsers float64
 	for batch := full; batch >= 0.1; batch *= 0.85 {
 		freeBytes := max(cache.Bytes-batch*cache.SizeBytes(&cache.Running, tokens), 0)
 		keptBytes := freeBytes + cache.HostBytes
@@ -64,19 +65,19 @@ func (p *Replayer) conversingRate(c *Cluster, w *traffic.Workload) float64 {
 		}
 		users := batch + w.ThinkMs/ms
 		if bestMs == 0 || ms < bestMs {
-			bestMs, ratePerS, safeUsers = ms, 0, safeCount(users*float64(entry.ranks()))/float64(entry.ranks())
+			bestMs, ratePerS, safeUsers = ms, 0, safeCount(users)
 		}
 		if ratePerS == 0 && users <= safeUsers {
 			ratePerS = ranksMs / ms
 		}
 	}
-	return max(ratePerS, lostPerS)
+	return max(ratePerS, lostPerS), lostPerS
 }
 
-// safeCount is the mean of a Poisson count that seldom passes most. Once the open
+// safeCount is the mean of a Poisson count that seldom passes most. Once a rank's
 // conversations have passed the best batch's, misses keep them there.
 func safeCount(most float64) float64 {
-	const deviations = 2.5
+	const deviations = 4 // Three would do for histories of one size.
 	root := math.Sqrt(most+deviations*deviations/4) - deviations/2
 	return root * root
 }

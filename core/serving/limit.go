@@ -15,7 +15,7 @@ func (p *Replayer) maxRatePerS(c *Cluster, w *traffic.Workload) float64 {
 	if last := &p.searched; last.workload != load || last.cluster != *c {
 		last.cluster, last.workload = *c, load
 		if w.Converses() {
-			last.ratePerS = p.conversingRate(c, &load)
+			last.ratePerS, last.lostPerS = p.conversingRate(c, &load)
 		} else {
 			last.ratePerS = p.sustainedRate(c, load)
 		}

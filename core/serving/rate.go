@@ -12,6 +12,14 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 		report = p.benchmark(c, w)
 		// A short run, or one that is flooded, can do better than the long run does.
 		maxRatePerS = max(maxRatePerS, report.RequestsPerS)
+	case w.Converses():
+		// The first conversations are short, so a backlog shows only later. And where
+		// the replay has lost its histories for good, the estimate was too high.
+		report = p.steadyRate(c, w, maxRatePerS)
+		if report.LostHistory > 0.5 && report.Wait.QueueMs > report.E2E.MeanMs/3 {
+			maxRatePerS = RoundedDown(p.searched.lostPerS)
+		}
+		report.setRate(min(w.RatePerS, maxRatePerS), w)
 	case w.RatePerS <= maxRatePerS:
 		report = p.steadyRate(c, w, maxRatePerS)
 		report.setRate(w.RatePerS, w)

@@ -22,6 +22,7 @@ type Replayer struct {
 		cluster  Cluster
 		workload traffic.Workload
 		ratePerS float64
+		lostPerS float64 // of conversations that have lost their histories
 	}
 }
 

@@ -176,8 +176,17 @@ func TestAThousandMountsLeaveMemoryFlat(t *testing.T) {
 		counts := browser.Call(page, memory.GetDOMCounters, cdp.Empty{})
 		return usage{browser.Eval[float64](page, "instances[0].mem.buffer.byteLength / 2 ** 20"), float64(counts.Nodes), float64(counts.JsEventListeners)}
 	}
-	warm, later := churn(8), churn(20)
-	if later.moduleMiB > warm.moduleMiB+6 || later.nodes > warm.nodes+500 || later.listeners > warm.listeners+100 {
+	// Chromium holds on to the last one to three rounds, by chance. A leak would raise the least that it holds.
+	least := func(rounds int) usage {
+		u := churn(rounds)
+		for range 12 {
+			next := churn(1)
+			u = usage{next.moduleMiB, min(u.nodes, next.nodes), min(u.listeners, next.listeners)}
+		}
+		return u
+	}
+	warm, later := least(12), least(8)
+	if later.moduleMiB > warm.moduleMiB+6 || later.nodes > warm.nodes+1000 || later.listeners > warm.listeners+100 { // An element has 330 to 340 nodes.
 		t.Errorf("usage went from %+v to %+v", warm, later)
 	}
 }

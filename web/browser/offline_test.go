@@ -17,7 +17,7 @@ import (
 const keptOffline = "navigator.serviceWorker.controller?.state === 'activated'"
 
 func TestThePageReadsBeforeTheModuleArrives(t *testing.T) {
-	const first = "input_tokens=1024&output_tokens=256&concurrency=16"
+	const first = "workload=chat&concurrency=128"
 	for link, want := range map[string]string{"": first, "#model=qwen3-32b&tp=2&weights=fp8": "model=qwen3-32b&tp=2&weights=fp8"} {
 		handler, release := gate(t, browser.Static(browser.Site(t).Files, nil))
 		page := browser.NewPage(t)
@@ -38,7 +38,7 @@ func TestThePageReadsBeforeTheModuleArrives(t *testing.T) {
 		release()
 		page.Settle()
 		page.Press("7")
-		wantTPOT(t, page.Metric("tpot_ms"), strings.Replace(want, "output_tokens=256&", "", 1)+"&output_tokens=777")
+		wantTPOT(t, page.Metric("tpot_ms"), want+"&output_tokens=777")
 		if link != "" && (page.Value("weights") != "fp8" || page.Value("gpu") != "h100-sxm" || page.Value("concurrency") != "") {
 			t.Errorf("the inputs are not those of %s", link)
 		}
