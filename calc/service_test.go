@@ -52,6 +52,16 @@ func TestALongBatchThrashesAsAShortOneDoes(t *testing.T) {
 	}
 }
 
+// Users who start under way are preempted here, and so go back to the queue.
+func TestAReplayForgetsTheOneBefore(t *testing.T) {
+	const full = "model=qwen3-32b&input_tokens=99&output_tokens=1646&length_spread=0.05&concurrency=250"
+	var used Calculator
+	must(t, &used, link(t, "rate=0.01"))
+	if got, want := must(t, &used, link(t, full)), predict(t, full); got.E2EMs != want.E2EMs || want.Preemptions == 0 {
+		t.Errorf("%v ms after another scenario, and %v with %d preemptions alone", got.E2EMs, want.E2EMs, want.Preemptions)
+	}
+}
+
 func TestStarvedDecodeIsExplained(t *testing.T) {
 	r := predict(t, "engine=sglang&engine_version=0.5.9&input_tokens=128&output_tokens=32&rate=150")
 	if !strings.Contains(strings.Join(r.Warnings, ""), "answers stand still") {

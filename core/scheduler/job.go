@@ -32,8 +32,8 @@ type Job struct {
 	prev, next  *Job
 }
 
-// Renew forgets what a replica filled in, so that the job can serve another request.
-func (j *Job) Renew() { j.Preemptions, j.started, j.stepsDone, j.key = 0, false, 0, 0 }
+// Renew forgets the job's last request, so that it can serve another.
+func (j *Job) Renew() { j.ReadyMs, j.Preemptions, j.started, j.stepsDone, j.key = 0, 0, false, 0, 0 }
 
 // Decoding reports whether the job is in its rank's batch.
 func (j *Job) Decoding() bool { return j.key != 0 }

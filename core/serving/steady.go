@@ -13,6 +13,8 @@ func (p *Replayer) measure(s *simulation, requests int) Report {
 			t.to = s.sent
 		}
 	}
+	// Requests far behind the reported ones change nothing, however many a rate would send.
+	s.source = &flood{&p.generator, s, 2*s.underWay + 8*traffic.BlockRequests}
 	patience := max(requests/8, traffic.BlockRequests/4)
 	for t.pending > 0 {
 		// Preemptions and long stalls come in waves, so the pace so far says little.
