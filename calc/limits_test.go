@@ -50,7 +50,7 @@ func extremeScenarios(c *Calculator, count int) (list []Scenario) {
 
 func TestScenariosAtTheLimitsGetSaneAnswers(t *testing.T) {
 	var c Calculator
-	for _, s := range extremeScenarios(&c, 300) {
+	for _, s := range extremeScenarios(&c, 1000) {
 		result, err := c.Predict(s)
 		if err != nil {
 			t.Fatalf("%s: %v", s.Fragment(), err)
@@ -61,7 +61,7 @@ func TestScenariosAtTheLimitsGetSaneAnswers(t *testing.T) {
 
 func BenchmarkScenariosAtTheLimits(b *testing.B) {
 	var c Calculator
-	scenarios := extremeScenarios(&c, 1000)
+	scenarios := extremeScenarios(&c, 2000)
 	fastestMs := slices.Repeat([]float64{math.Inf(1)}, len(scenarios))
 	for b.Loop() {
 		for i, s := range scenarios {

@@ -145,6 +145,40 @@ func TestASteadyStateIsWhatALongRunSees(t *testing.T) {
 	})
 }
 
+func TestASteadyStateOfLongerAnswersIsWhatALongRunSees(t *testing.T) {
+	for name, w := range map[string]traffic.Workload{
+		"few users":    {Users: 4, Input: lengths(1000, 0.3), Output: lengths(200, 0.3)},
+		"many users":   {Users: 200, Input: lengths(1000, 1), Output: lengths(200, 1)},
+		"queued users": {Users: 600, Input: lengths(500, 0.3), Output: lengths(300, 0.3)},
+		"a crowd":      {Users: 4000, Input: lengths(500, 1), Output: lengths(300, 1)},
+		"cache full":   {Users: 100, Input: lengths(20_000, 0.3), Output: lengths(2000, 0.3)},
+		"light rate":   {RatePerS: 2, Input: lengths(1000, 0), Output: lengths(200, 0)},
+		"heavy rate":   {RatePerS: 24, Input: lengths(1000, 0.5), Output: lengths(200, 0.5)},
+	} {
+		c := roomy()
+		c.Decode.Stepper, c.Decode.MaxBatchTokens = linearSteps{baseMs: 6, tokenMs: 0.02, pairMs: 4e-6}, 8192
+		steady := replay(c, w)
+		w.Requests = 400_000
+		long := replay(c, w)
+		if !scalar.EqualWithinRel(steady.E2E.MeanMs, long.E2E.MeanMs, 0.03) || !scalar.EqualWithinRel(steady.OutputTPS, long.OutputTPS, 0.03) {
+			t.Errorf("%s: steady state has %.0f ms and %.0f tokens/s; a long run, %.0f and %.0f",
+				name, steady.E2E.MeanMs, steady.OutputTPS, long.E2E.MeanMs, long.OutputTPS)
+		}
+	}
+}
+
+func TestUsersPastTheCacheQueue(t *testing.T) {
+	w := traffic.Workload{Users: 40, Input: lengths(20_000, 0), Output: lengths(2000, 0)}
+	c := roomy()
+	c.Decode.Stepper, c.Decode.MaxBatchTokens = linearSteps{baseMs: 6, tokenMs: 0.02, pairMs: 4e-6}, 8192
+	fitting := replay(c, w)
+	w.Users = 400
+	crowded := replay(c, w)
+	if fitting.CacheFull || !crowded.CacheFull || crowded.OutputTPS > 1.2*fitting.OutputTPS || crowded.TTFT.MeanMs < 20*fitting.TTFT.MeanMs {
+		t.Errorf("40 users: %+v\n400 users: %+v", fitting, crowded)
+	}
+}
+
 func TestTheRhythmsHoldALongRunOfEqualRequests(t *testing.T) {
 	agree(t, 60, 0.95, func(x *trial, a *agreement) {
 		x.w.Input.Spread, x.w.Output.Spread, x.w.Users = 0.05*float64(x.IntN(2)), 0.05*float64(x.IntN(2)), 2+x.IntN(40)
@@ -241,8 +275,8 @@ func TestAStretchStandsForTheRestOfALongBenchmark(t *testing.T) {
 		got, o := replay(x.c, x.w), runOracle(x.c, x.w)
 		want := o.figures(0, 1)
 		a.within(x, "duration", got.DurationMs, o.nowMs, 0.02)
-		a.within(x, "TTFT", got.TTFT.MeanMs, mean(want.ttft), 0.04)
-		a.within(x, "p90 of TTFT", got.TTFT.P90Ms, quantile(0.9, want.ttft), 0.04)
+		a.within(x, "TTFT", got.TTFT.MeanMs, mean(want.ttft), 0.02)
+		a.within(x, "p90 of TTFT", got.TTFT.P90Ms, quantile(0.9, want.ttft), 0.02)
 		a.note(x, "all requests, and no more served than sent", got.Requests == requests && (x.w.RatePerS == 0 || got.RequestsPerS <= x.w.RatePerS))
 	})
 }

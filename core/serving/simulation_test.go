@@ -44,7 +44,7 @@ func drawLengths(t *rapid.T, name string, most int) traffic.Lengths {
 
 func drawWorkload(t *rapid.T) traffic.Workload {
 	w := traffic.Workload{
-		Input: drawLengths(t, "input", 500), Output: drawLengths(t, "output", 200),
+		Input: drawLengths(t, "input", 900), Output: drawLengths(t, "output", 400),
 		Turns: rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "turns"), TurnTokens: rapid.IntRange(1, 100).Draw(t, "turnTokens"),
 		ThinkMs: rapid.SampledFrom([]float64{0, 300}).Draw(t, "think"),
 	}
@@ -74,7 +74,7 @@ func drawPool(t *rapid.T, w traffic.Workload, role engine.Role) Pool {
 		Retained:  rapid.SampledFrom([]scheduler.Size{size, size, {}}).Draw(t, "retained"),
 		HostBytes: rapid.SampledFrom([]float64{0, 8192}).Draw(t, "host"), WritesThrough: rapid.Bool().Draw(t, "through"), ReloadMsPerByte: 1.0 / 256,
 	}
-	cache.Bytes = float64(rapid.IntRange(1, 8).Draw(t, "room")) * cache.SizeBytes(&size, float64(w.LongestTokens()+8))
+	cache.Bytes = float64(rapid.IntRange(1, 24).Draw(t, "room")) * cache.SizeBytes(&size, float64(w.LongestTokens()+8))
 	return Pool{
 		Replicas: rapid.IntRange(1, 3).Draw(t, "replicas"), RanksInTurn: rapid.Bool().Draw(t, "inTurn"),
 		Config: scheduler.Config{

@@ -19,11 +19,14 @@ func TestPoissonArrivalsQueueAsTheoryHas(t *testing.T) {
 			ms := stepMs * float64(output.Quantile((float64(i)+0.5)/256))
 			squareMs += ms * ms / 256
 		}
-		serviceMs := stepMs * float64(output.Mean)
+		serviceMs, rateTolerance := stepMs*float64(output.Mean), 0.015
+		if output == (traffic.Lengths{Mean: 1}) { // Equal requests leave no sampling error.
+			rateTolerance = 1e-9
+		}
 		for _, utilisation := range []float64{0.3, 0.5, 0.7} {
 			got := replay(c, traffic.Workload{RatePerS: utilisation * 1000 / serviceMs, Input: lengths(1, 0), Output: output})
 			want := utilisation / serviceMs * squareMs / (2 * (1 - utilisation))
-			if !scalar.EqualWithinRel(got.E2E.MeanMs, want+serviceMs, 0.08) || !scalar.EqualWithinRel(got.MaxRatePerS, 1000/serviceMs, 0.015) {
+			if !scalar.EqualWithinRel(got.E2E.MeanMs, want+serviceMs, 0.08) || !scalar.EqualWithinRel(got.MaxRatePerS, 1000/serviceMs, rateTolerance) {
 				t.Errorf("%+v at %v: a wait of %.4g ms and at most %v/s, want %.4g ms and %v/s", output, utilisation, got.Wait.QueueMs, got.MaxRatePerS, want, 1000/serviceMs)
 			}
 		}
