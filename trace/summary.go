@@ -102,14 +102,14 @@ func (t *tally) add(tokens int) {
 func (t *tally) mean() int { return int(math.Round(t.tokens / t.count)) }
 
 // lengths has a tail if the 99th percentile is over the mean. Only what follows
-// the shared tokens varies, which bounds it.
+// the shared tokens varies, which bounds it, and a single token cannot vary.
 func (t *tally) lengths(sharedTokens int) traffic.Lengths {
 	bin := len(t.counts) - 1
 	for above := float64(t.counts[bin]); above <= t.count/100; above += float64(t.counts[bin]) {
 		bin--
 	}
 	l := traffic.Lengths{Mean: t.mean()}
-	if p99 := max(bin, exactTokens+(bin-exactTokens)*stepTokens); p99 > l.Mean {
+	if p99 := max(bin, exactTokens+(bin-exactTokens)*stepTokens); p99 > l.Mean && l.Mean-sharedTokens > 1 {
 		l.P99 = min(p99, sharedTokens+traffic.MaxTailRatio*(l.Mean-sharedTokens))
 	}
 	return l
