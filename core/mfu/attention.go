@@ -135,14 +135,3 @@ func (k *kernel) pairs(length float64) float64 {
 
 // width is the mean of a head's key and value widths.
 func (k *kernel) width() float64 { return float64(k.HeadDim+k.ValueDim) / 2 }
-
-// tokenBytes is the cache of one token. A latent holds its own value.
-func (k *kernel) tokenBytes() float64 {
-	if k.latent {
-		return float64(k.HeadDim) * k.valueBytes
-	}
-	return tokenValues(k) * k.valueBytes
-}
-
-// queryBytes is what one token's queries and outputs take.
-func (k *kernel) queryBytes() float64 { return 2 * float64(k.Heads) * k.width() * activationBytes }

@@ -1,9 +1,6 @@
 package mfu
 
-import (
-	"github.com/ridgepoint/ridgepoint/core/gpu"
-	"github.com/ridgepoint/ridgepoint/internal/fast"
-)
+import "github.com/ridgepoint/ridgepoint/core/gpu"
 
 // Origin says what stands behind a curve.
 type Origin string
@@ -85,36 +82,15 @@ func (c *Curve) LaunchUs() float64 { return c.launchUs }
 // takes no time. It does not allocate.
 func (c *Curve) TimeUs(size, length float64) float64 { return c.At(size, length).TimeUs }
 
-// Times is the time and the roofline of [Curve.At], for a positive size. It spares
-// a hot loop the rest.
-func (c *Curve) Times(size, length float64) (timeUs, floorUs float64) {
-	k := &c.kernel
-	size, length = fast.Max(size, 1), k.effectiveLength(length)
-	floorUs = k.rooflineUs(c.formula.work(k, size, length))
-	return fast.Max(c.interpolate(size, length), floorUs), floorUs
-}
-
-func (c *Curve) interpolate(size, length float64) float64 {
-	i, lowSize, highSize := locate(c.sizes, size)
-	if len(c.spans) == 1 {
-		return lowSize*c.timesUs[i] + highSize*c.timesUs[i+1]
-	}
-	j, lowSpan, highSpan := locate(c.spans, c.kernel.span(length))
-	near, far := c.timesUs[i*len(c.spans)+j:], c.timesUs[(i+1)*len(c.spans)+j:]
-	return lowSize*(lowSpan*near[0]+highSpan*near[1]) + highSize*(lowSpan*far[0]+highSpan*far[1])
-}
-
 // At describes one call.
 func (c *Curve) At(size, length float64) Point {
 	if !(size > 0) {
 		return Point{Bound: LaunchBound, Origin: c.origin}
 	}
-	k := &c.kernel
-	size, length = fast.Max(size, 1), k.effectiveLength(length)
+	k, cursor := &c.kernel, Cursor{curve: c}
 	p := Point{Origin: c.origin}
-	p.FLOPs, p.Bytes = c.formula.work(k, size, length)
-	p.FloorUs = k.rooflineUs(p.FLOPs, p.Bytes)
-	p.TimeUs = fast.Max(c.interpolate(size, length), p.FloorUs)
+	p.TimeUs, p.FloorUs = cursor.Times(size, length)
+	p.FLOPs, p.Bytes = cursor.flops, cursor.bytes
 	p.MFU = p.FLOPs / k.flopsPerUs / p.TimeUs
 	p.BandwidthGBps = p.Bytes / p.TimeUs / 1e3
 	switch {
@@ -128,25 +104,4 @@ func (c *Curve) At(size, length float64) Point {
 		p.Bound = MemoryBound
 	}
 	return p
-}
-
-// locate gives the weights of knots i and i+1 for x. Below the first knot time
-// is constant; above the last it is proportional to x.
-func locate(knots []float64, x float64) (i int, low, high float64) {
-	last := len(knots) - 1
-	if x <= knots[0] {
-		return 0, 1, 0
-	}
-	if x >= knots[last] {
-		return last - 1, 0, x / knots[last]
-	}
-	for last-i > 1 {
-		if middle := (i + last) / 2; knots[middle] <= x {
-			i = middle
-		} else {
-			last = middle
-		}
-	}
-	high = (x - knots[i]) / (knots[last] - knots[i])
-	return i, 1 - high, high
 }

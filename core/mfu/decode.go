@@ -18,7 +18,7 @@ type decodeFormula struct {
 }
 
 func (f *decodeFormula) work(k *kernel, batch, length float64) (flops, bytes float64) {
-	return 4 * batch * length * heads(k) * k.width(), batch * (length*k.tokenBytes() + k.queryBytes())
+	return batch * length * k.pairFLOPs, batch * (length*k.tokenBytes + k.queryBytes)
 }
 
 // timeUs gives each sequence and KV head a thread block. While there are fewer
@@ -29,12 +29,12 @@ func (f *decodeFormula) timeUs(k *kernel, batch, length float64) float64 {
 		// Some kernels give each query head its own block when there is a window.
 		blocks *= 1 + f.Unpacked*(group(k)-1)
 	}
-	cache := batch * length * k.tokenBytes()
+	cache := batch * length * k.tokenBytes
 	memory := k.memoryUs(cache, f.Bandwidth) * k.missShare(cache, f.L2Share)
 	flops, _ := f.work(k, batch, length)
 	compute := k.computeUs(flops, f.Compute*saturate(batch*heads(k), blocks*f.PadHeads))
 	split := f.SplitUs * saturate(length, f.SplitLength) * saturate(k.sms, blocks)
-	setUp := f.BlockUs*blocks/k.sms + f.SequenceNs/1e3*batch + f.QueryPasses*batch*k.queryBytes()/k.bytesPerUs
+	setUp := f.BlockUs*blocks/k.sms + f.SequenceNs/1e3*batch + f.QueryPasses*batch*k.queryBytes/k.bytesPerUs
 	stream := overlap(overlap(memory, compute, f.Exposed), f.WalkNs/1e3*length, f.Exposed)
 	return f.LaunchUs + split + overlap(stream, setUp, 1)
 }

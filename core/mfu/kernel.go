@@ -23,6 +23,9 @@ type kernel struct {
 	inputBytes float64 // of an activation as the product reads it
 	spread     float64 // of the busiest GPU's load over the mean, in standard deviations of one expert's
 
+	// Attention's work for a query and a key, a token's cache, and its queries and outputs.
+	pairFLOPs, tokenBytes, queryBytes float64
+
 	linkCopies, networkCopies, leastCopies float64 // of a token in a dispatch or combine
 
 	hasLength, causal, latent, quantizing, warm bool
@@ -50,6 +53,10 @@ func newKernel(g gpu.GPU, op Op) kernel {
 	}
 	// Prefill reads only what the kernel before it has just written.
 	k.warm = op.Warm || k.causal || op.Family == GDNPrefill
+	k.pairFLOPs, k.queryBytes = 4*heads(&k)*k.width(), 2*heads(&k)*k.width()*activationBytes
+	if k.tokenBytes = tokenValues(&k) * k.valueBytes; k.latent { // A latent holds its own value.
+		k.tokenBytes = float64(k.HeadDim) * k.valueBytes
+	}
 	switch op.Family {
 	case MoE, WideMoE:
 		k.spread = math.Sqrt(2 * math.Log(float64(op.EP)) / k.localExperts())

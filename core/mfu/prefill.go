@@ -18,7 +18,7 @@ type prefillFormula struct {
 }
 
 func (f *prefillFormula) work(k *kernel, batch, length float64) (flops, bytes float64) {
-	return 4 * batch * k.pairs(length) * heads(k) * k.width(), batch * length * (k.tokenBytes() + k.queryBytes())
+	return batch * k.pairs(length) * k.pairFLOPs, batch * length * (k.tokenBytes + k.queryBytes)
 }
 
 // queryTile is the number of queries that a thread block holds.
@@ -35,7 +35,7 @@ func (f *prefillFormula) timeUs(k *kernel, batch, length float64) float64 {
 	longestRow := f.LongestRow * pairUs * k.sms * queryTile * k.reach(length)
 	_, bytes := f.work(k, batch, length)
 	miss := k.missShare(bytes, f.L2Share)
-	passes := miss * (f.CachePasses*k.tokenBytes() + f.QueryPasses*k.queryBytes()) / k.bytesPerUs
+	passes := miss * (f.CachePasses*k.tokenBytes + f.QueryPasses*k.queryBytes) / k.bytesPerUs
 	write := tokens * (f.TokenNs/1e3*saturate(tokenValues(k), f.TokenValues) + passes)
 	return f.LaunchUs + write + overlap(overlap(allRows, longestRow, f.Exposed), miss*k.memoryUs(bytes, f.Bandwidth), f.Exposed)
 }

@@ -77,20 +77,20 @@ func (k *kernel) indexBytes(keys float64) float64 {
 }
 
 func (f *sparseFormula) work(k *kernel, queries, keys float64) (flops, bytes float64) {
-	bytes = k.queryBytes()
+	bytes = k.queryBytes
 	if k.Family == SparseDecode { // the queries of a prefill share their reads
-		bytes += k.selected(keys)*k.tokenBytes() + k.indexBytes(keys)
+		bytes += k.selected(keys)*k.tokenBytes + k.indexBytes(keys)
 	}
-	return queries * (4*k.selected(keys)*heads(k)*k.width() + k.indexFLOPs(keys)), queries * bytes
+	return queries * (k.selected(keys)*k.pairFLOPs + k.indexFLOPs(keys)), queries * bytes
 }
 
 // timeUs gives each query a thread block, which some kernels walk to the end of
 // the list of keys even where it is padding.
 func (f *sparseFormula) timeUs(k *kernel, queries, keys float64) float64 {
 	walked := k.selected(keys) + f.Unskipped*(topK(k)-k.selected(keys))
-	memory := k.memoryUs(queries*walked*k.tokenBytes(), f.Bandwidth)
+	memory := k.memoryUs(queries*walked*k.tokenBytes, f.Bandwidth)
 	compute := k.computeUs(4*queries*walked*overlap(heads(k), f.PadHeads, 0.1)*k.width(), f.Compute)
-	t := f.LaunchUs + k.memoryUs(queries*k.queryBytes(), 1) + overlap(overlap(memory, compute, f.Exposed), f.WalkNs/1e3*walked, f.Exposed)
+	t := f.LaunchUs + k.memoryUs(queries*k.queryBytes, 1) + overlap(overlap(memory, compute, f.Exposed), f.WalkNs/1e3*walked, f.Exposed)
 	if k.IndexHeads == 0 {
 		return t
 	}

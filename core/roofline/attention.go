@@ -20,7 +20,7 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 	sliding := window > 0 && decode.Family == mfu.AttentionDecode
 	k := kernel{
 		name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: decode, tuning: decodeTuning,
-		work: func(s Step) (batch, length float64) {
+		work: func(s *Step) (batch, length float64) {
 			if sliding && s.WindowedTokens > 0 {
 				return s.Decodes, fast.Min(s.WindowedTokens, reach)
 			}
@@ -35,7 +35,7 @@ func (c *compiler) addCausal(name string, decode, prefill mfu.Op, window, layers
 	c.add(k)
 	c.add(kernel{
 		name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: prefill, tuning: prefillTuning,
-		work: func(s Step) (batch, length float64) { return likeWholePrompts(s, reach) },
+		work: func(s *Step) (batch, length float64) { return likeWholePrompts(s, reach) },
 	})
 }
 
@@ -52,7 +52,7 @@ func (c *compiler) attentionTunings(family mfu.Family) (decode, prefill tuning) 
 
 // likeWholePrompts finds prompts without a prefix or a window, which is what
 // the tables time, that hold as many pairs of a query and a key as the step's chunks.
-func likeWholePrompts(s Step, reach float64) (batch, length float64) {
+func likeWholePrompts(s *Step, reach float64) (batch, length float64) {
 	if s.PrefillTokens == 0 {
 		return 0, 0
 	}

@@ -45,7 +45,7 @@ func (d *Deployment) Breakdown(s Step) Breakdown {
 	}
 	bubbleMs := d.bubbleUs(&s, 1000*b.TotalMs) / 1000
 	partMs[WaitPart], b.TotalMs = partMs[WaitPart]+bubbleMs, b.TotalMs+bubbleMs
-	partMs[HostPart] = d.hostUs(&s, 1000*b.TotalMs) / 1000
+	partMs[HostPart] = d.host.exposedUs(&s, 1000*b.TotalMs) / 1000
 	b.TotalMs += partMs[HostPart]
 	for _, part := range parts {
 		if partMs[part] > 0 {
@@ -57,20 +57,21 @@ func (d *Deployment) Breakdown(s Step) Breakdown {
 
 // rows lists all that takes the GPU's time in a microbatch.
 func (d *Deployment) rows(s Step) (rows []Kernel) {
-	busiest := d.counts(&s)
+	var busiest counts
+	d.count(&s, &busiest)
 	mean, meanCounts := d.meanRank(s, busiest)
 	waitUs := 0.0
 	for i := range d.kernels {
 		k := &d.kernels[i]
-		call, shape := d.call(k, s, &busiest), k.view(s, &busiest)
+		call, step, counts := d.call(k, &s, &busiest), &s, &busiest
 		if d.Parallel.DP > 1 && k.part != DispatchPart {
-			if own := d.call(k, mean, &meanCounts); own.TimeUs < call.TimeUs {
+			if own := d.call(k, &mean, &meanCounts); own.TimeUs < call.TimeUs {
 				waitUs += float64(k.calls) * (call.TimeUs - own.TimeUs)
-				call, shape = own, k.view(mean, &meanCounts)
+				call, step, counts = own, &mean, &meanCounts
 			}
 		}
 		if call.TimeUs > 0 {
-			rows = append(rows, Kernel{k.name, k.part, k.shape(shape), k.calls, float64(k.calls) * call.TimeUs / 1000, call, k.op})
+			rows = append(rows, Kernel{k.name, k.part, k.shape(k.arguments(step, counts)), k.calls, float64(k.calls) * call.TimeUs / 1000, call, k.op})
 		}
 	}
 	if waitUs > 0 {
@@ -96,13 +97,13 @@ func (d *Deployment) meanRank(s Step, c counts) (Step, counts) {
 	s.Decodes = (s.Decodes + peerDecodes) / ranks
 	s.PrefillTokens = (s.PrefillTokens + s.PeerTokens - peerDecodes*rows) / ranks
 	s.Prefills = (s.Prefills + s.PeerPrefills) / ranks
-	own := d.counts(&s)
+	var own counts
+	d.count(&s, &own)
 	c[tokenAxis], c[sequenceAxis] = own[tokenAxis], own[sequenceAxis]
 	return s, c
 }
 
-func (k *kernel) shape(s Step) string {
-	size, length := k.arguments(s)
+func (k *kernel) shape(size, length float64) string {
 	switch op := k.op; {
 	case op.Family == mfu.GEMM:
 		return fmt.Sprintf("%.0f × %d × %d, %s", size, op.K, op.N, op.DType)
@@ -129,7 +130,8 @@ type Bottleneck struct {
 // Bottleneck finds the bound that holds for most of a step's time.
 func (d *Deployment) Bottleneck(s Step) Bottleneck {
 	d.microbatch(&s)
-	counts := d.counts(&s)
+	var counts counts
+	d.count(&s, &counts)
 	type share struct {
 		bound mfu.Bound
 		part  Part
@@ -139,7 +141,8 @@ func (d *Deployment) Bottleneck(s Step) Bottleneck {
 	totalUs := 0.0
 	for i := range d.kernels {
 		k := &d.kernels[i]
-		call := k.call(k.view(s, &counts), d.WhatIf.LaunchUs)
+		size, length := k.arguments(&s, &counts)
+		call := k.call(size, length, d.WhatIf.LaunchUs)
 		shares = append(shares, share{call.Bound, k.part, float64(k.calls) * call.TimeUs})
 		totalUs += shares[i].us
 	}
@@ -150,7 +153,7 @@ func (d *Deployment) Bottleneck(s Step) Bottleneck {
 	if bubbleUs := d.bubbleUs(&s, totalUs); bubbleUs > 0 {
 		shares, totalUs = append(shares, share{mfu.NetworkBound, WaitPart, bubbleUs}), totalUs+bubbleUs
 	}
-	hostUs := d.hostUs(&s, totalUs)
+	hostUs := d.host.exposedUs(&s, totalUs)
 	shares, totalUs = append(shares, share{mfu.LaunchBound, HostPart, hostUs}), totalUs+hostUs
 
 	var largest Bottleneck

@@ -1,6 +1,8 @@
 package roofline
 
 import (
+	"cmp"
+
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -36,15 +38,8 @@ func Compile(spec Spec) (*Deployment, error) {
 	c.addSmallRow()
 	c.addNetwork(blocks)
 	c.addOutput()
-	d.kernels = c.kernels
-	for i := range d.kernels {
-		k := &d.kernels[i]
-		if k.axis < countAxes && d.knotsUs[k.axis] == nil {
-			d.knotsUs[k.axis] = make([]float64, knots)
-		}
-		d.byAxis[k.axis] = append(d.byAxis[k.axis], k)
-	}
-	d.graphLaunchUs, d.launchUs = c.launchTimesUs(blocks / 2)
+	d.setKernels(c.kernels)
+	d.host = c.host(blocks / 2)
 	if drafter, ok := spec.Drafter(); ok && c.err == nil {
 		d.drafter, c.err = Compile(drafter)
 	}
@@ -60,6 +55,15 @@ func (c *compiler) add(k kernel) {
 			return
 		}
 	}
+	switch {
+	case k.axis < countAxes:
+		k.unit = cmp.Or(k.unit, 1)
+	case k.work != nil:
+	case k.axis == decodeAxis:
+		k.work = decodeWork
+	default:
+		k.work = prefillWork
+	}
 	if k.axis == decodeAxis {
 		c.verifyDrafts(&k)
 	}
@@ -71,6 +75,12 @@ func (c *compiler) add(k kernel) {
 	}
 	if c.gpu.Vendor == gpu.AMD {
 		c.onAMD(&k)
+	}
+	switch table := k.curve.(type) {
+	case *mfu.Curve:
+		k.cursor, k.lengthShare = table.Cursor(), 1
+	case narrowed:
+		k.cursor, k.lengthShare = table.Cursor(), table.lengthShare
 	}
 	c.kernels = append(c.kernels, k)
 }

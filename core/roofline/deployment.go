@@ -12,56 +12,94 @@ import (
 // safe for concurrent use.
 type Deployment struct {
 	Spec
-	kernels []kernel
-	byAxis  [prefillAxis + 1][]*kernel
-	knotsUs [countAxes][]float64 // the sum of an axis's kernels; 0 until needed
-	drafter *Deployment          // nil where nothing is drafted, or n-grams are
+	kernels           []kernel
+	decodes, prefills []*kernel // those of the two axes
+	sums              []axisSum // of the other axes that have any
+	host              host
+	drafter           *Deployment // nil where nothing is drafted, or n-grams are
 
-	// The host's time to launch a step as piecewise graphs, and without any.
-	graphLaunchUs, launchUs float64
+	step Step // the one being timed; on the stack it would escape
+}
+
+// An axisSum is the time of the kernels that depend on one count, at its knots.
+type axisSum struct {
+	axis    axis
+	knotsUs *[knots]float64 // 0 until needed
+}
+
+func (d *Deployment) setKernels(kernels []kernel) {
+	d.kernels = kernels
+	var summed [countAxes]bool
+	for i := range kernels {
+		switch k := &kernels[i]; {
+		case k.axis == decodeAxis:
+			d.decodes = append(d.decodes, k)
+		case k.axis == prefillAxis:
+			d.prefills = append(d.prefills, k)
+		case !summed[k.axis]:
+			d.sums, summed[k.axis] = append(d.sums, axisSum{k.axis, new([knots]float64)}), true
+		}
+	}
 }
 
 // StepMs is the time of a step, from its start to the start of the next. It
 // does not allocate.
-func (d *Deployment) StepMs(s Step) float64 {
-	fill := d.microbatch(&s)
-	counts := d.counts(&s)
-	gpuUs := d.passUs(&s, &counts)
-	if d.drafter != nil {
-		gpuUs += d.draftUs(&s, counts)
+func (d *Deployment) StepMs(step Step) float64 {
+	d.step = step
+	s, fill := &d.step, 1.0
+	if d.Parallel.PP > 1 {
+		fill = d.microbatch(s)
 	}
-	gpuUs += d.bubbleUs(&s, gpuUs)
-	return fill * (gpuUs + d.hostUs(&s, gpuUs)) / 1000
+	var c counts
+	d.count(s, &c)
+	gpuUs := d.passUs(s, &c)
+	if d.drafter != nil {
+		gpuUs += d.draftUs(s, c)
+	}
+	gpuUs += d.bubbleUs(s, gpuUs)
+	return fill * (gpuUs + d.host.exposedUs(s, gpuUs)) / 1000
 }
 
 // counts holds a step's count on each axis that has a single one.
 type counts [countAxes]float64
 
-func (d *Deployment) counts(s *Step) counts {
+func (d *Deployment) count(s *Step, c *counts) {
 	decodeRows := s.Decodes * d.Speculation.rows()
 	rows := decodeRows + s.PrefillTokens
-	c := counts{tokenAxis: rows, sequenceAxis: decodeRows + s.Prefills, replicaAxis: rows + s.PeerTokens}
-	c[paddedAxis] = c[replicaAxis]
+	c[tokenAxis], c[sequenceAxis], c[replicaAxis], c[paddedAxis] = rows, decodeRows+s.Prefills, rows+s.PeerTokens, rows+s.PeerTokens
 	if s.Prefills+s.PeerPrefills == 0 { // Steps with prefill run outside the graphs, unpadded.
 		c[paddedAxis] = fast.Max(c[replicaAxis], rows*float64(d.Parallel.DP))
 	}
-	return c
 }
 
 // passUs is the time of all kernels of one pass through the model.
 func (d *Deployment) passUs(s *Step, c *counts) (us float64) {
-	for a := range countAxes {
-		if d.knotsUs[a] != nil {
-			us += d.interpolateUs(a, c[a])
+	for _, sum := range d.sums {
+		knot, share := between(c[sum.axis])
+		if sum.knotsUs[knot] == 0 {
+			d.fill(sum, knot)
 		}
+		if share > 0 && sum.knotsUs[knot+1] == 0 {
+			d.fill(sum, knot+1)
+		}
+		us += sum.knotsUs[knot] + share*(sum.knotsUs[knot+1]-sum.knotsUs[knot])
 	}
 	if s.Decodes > 0 {
-		us += d.sumUs(decodeAxis, s)
+		for _, k := range d.decodes {
+			us += d.totalUs(k, s)
+		}
 	}
 	if s.Prefills > 0 {
-		us += d.sumUs(prefillAxis, s)
+		for _, k := range d.prefills {
+			us += d.totalUs(k, s)
+		}
 	}
 	return us
+}
+
+func (d *Deployment) totalUs(k *kernel, s *Step) float64 {
+	size, length := k.work(s)
+	return float64(k.calls) * k.callUs(size, length, d.WhatIf.LaunchUs)
 }
 
 // microbatch makes s what one pass through a pipeline carries. The stages work on
@@ -97,13 +135,6 @@ func (d *Deployment) bubbleUs(s *Step, gpuUs float64) float64 {
 // ways is into how many parts, up to most, so many things can be split.
 func ways(things, most float64) float64 { return fast.Min(fast.Max(things, 1), most) }
 
-func (d *Deployment) sumUs(a axis, s *Step) (us float64) {
-	for _, k := range d.byAxis[a] {
-		us += float64(k.calls) * k.callUs(s, d.WhatIf.LaunchUs)
-	}
-	return us
-}
-
 // The knots of a curve are the floats with three bits of mantissa, eight to an
 // octave, so that finding them takes a shift.
 const (
@@ -116,45 +147,33 @@ const (
 func between(count float64) (knot uint64, share float64) {
 	count = fast.Max(count, 1)
 	knot = min((math.Float64bits(count)-oneBits)>>knotShift, knots-2)
-	low, high := countAt(knot), countAt(knot+1)
-	return knot, (count - low) / (high - low)
+	low := countAt(knot)
+	return knot, (count - low) / (countAt(knot+1) - low)
 }
 
 func countAt(knot uint64) float64 { return math.Float64frombits(oneBits + knot<<knotShift) }
 
-func (d *Deployment) interpolateUs(a axis, count float64) float64 {
-	knot, share := between(count)
-	us := d.knotUs(a, knot)
-	if share > 0 {
-		us += share * (d.knotUs(a, knot+1) - us)
+func (d *Deployment) fill(sum axisSum, knot uint64) {
+	for i := range d.kernels {
+		if k := &d.kernels[i]; k.axis == sum.axis {
+			sum.knotsUs[knot] += float64(k.calls) * d.knotUs(k, knot)
+		}
 	}
-	return us
 }
 
-func (d *Deployment) knotUs(a axis, knot uint64) float64 {
-	if d.knotsUs[a][knot] == 0 {
-		d.knotsUs[a][knot] = d.sumUs(a, &Step{Decodes: countAt(knot)})
-	}
-	return d.knotsUs[a][knot]
-}
-
-// view is the step as a kernel is given it.
-func (k *kernel) view(s Step, c *counts) Step {
-	if k.axis < countAxes {
-		return Step{Decodes: c[k.axis]}
-	}
-	return s
+func (d *Deployment) knotUs(k *kernel, knot uint64) float64 {
+	return k.callUs(k.unit*countAt(knot), 0, d.WhatIf.LaunchUs)
 }
 
 // call describes one call of a kernel with the time that [Deployment.StepMs] gives it.
-func (d *Deployment) call(k *kernel, s Step, c *counts) mfu.Point {
-	p := k.call(k.view(s, c), d.WhatIf.LaunchUs)
+func (d *Deployment) call(k *kernel, s *Step, c *counts) mfu.Point {
+	size, length := k.arguments(s, c)
+	p := k.call(size, length, d.WhatIf.LaunchUs)
 	if k.axis >= countAxes {
 		return p
 	}
 	knot, share := between(c[k.axis])
-	atUs := func(knot uint64) float64 { return k.callUs(&Step{Decodes: countAt(knot)}, d.WhatIf.LaunchUs) }
-	timeUs := (1-share)*atUs(knot) + share*atUs(knot+1)
+	timeUs := (1-share)*d.knotUs(k, knot) + share*d.knotUs(k, knot+1)
 	if timeUs < p.FloorUs { // The bytes of touched experts bend between knots, so they are interpolated too.
 		less := timeUs / p.FloorUs
 		p.Bytes, p.BandwidthGBps, p.FloorUs = less*p.Bytes, less*p.BandwidthGBps, timeUs

@@ -29,22 +29,18 @@ func (c *compiler) addDispatch(experts mfu.Op, layers int) {
 	case c.Parallel.DP <= 1: // Every GPU has every token, and the block's all-reduce adds the results.
 	case !c.exchangesTokens():
 		// A gather and a scatter are the two halves of an all-reduce.
-		rowBytes := float64(experts.Hidden * activationBytes)
 		c.add(kernel{
 			name: "Gather and scatter tokens", part: DispatchPart, calls: layers, axis: paddedAxis, tuning: c.allReduceTuning(),
-			op:   mfu.Op{Family: mfu.AllReduce, GPUs: ranks},
-			work: func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 },
+			op: mfu.Op{Family: mfu.AllReduce, GPUs: ranks}, unit: float64(experts.Hidden * activationBytes),
 		})
 	default:
-		tp := float64(c.Parallel.TP) // The GPUs of a rank each send a share of its tokens.
 		tuning := scaled(c.Overheads[engine.DispatchScale] * c.Scales.Network)
 		if ranks > c.gpu.DomainGPUs {
 			tuning.savedUs = -c.Overheads[engine.NetworkDispatchUs]
 		}
 		c.add(kernel{
 			name: "Dispatch and combine", part: DispatchPart, calls: layers, curve: c.allToAll(experts, ranks),
-			work:   func(s Step) (tokens, _ float64) { return s.Tokens() / tp, 0 },
-			tuning: tuning,
+			tuning: tuning, unit: 1 / float64(c.Parallel.TP), // The GPUs of a rank each send a share of its tokens.
 		})
 	}
 }

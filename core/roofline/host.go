@@ -8,61 +8,76 @@ import (
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
-// hostUs is the time in which the GPU waits for the engine.
-func (d *Deployment) hostUs(s *Step, gpuUs float64) float64 {
-	o, e := &d.Overheads, &d.Engine
-	us := 1000 * o[e.StepCost]
+// A host is the engine's work around the kernels of a step.
+type host struct {
+	// The GPU waits for these: in every step, one that decodes, one after a pause,
+	// for each prompt and for each sequence.
+	stepUs, decodeUs, wakeUs, promptUs, sequenceUs float64
+	// This is done for each sequence while the GPU works on the step before.
+	hiddenSequenceUs float64
+
+	// The time to launch a step with prefill as piecewise graphs, and without any.
+	graphedUs, eagerUs float64
+	graphTokens        float64 // the most that such graphs take; 0 if there are none
+}
+
+func (c *compiler) host(layers int) host {
+	o, e, scales := &c.Overheads, &c.Engine, &c.Scales
+	h := host{
+		stepUs: 1000 * o[e.StepCost], decodeUs: o[engine.DraftStepUs] * float64(c.Speculation.DraftTokens) * scales.Step,
+		wakeUs: 1000 * o[engine.WakeMs], graphTokens: float64(e.GraphTokens),
+	}
 	if e.StepCost == engine.V0StepMs {
-		us += o[engine.V0RankUs] * float64(d.Parallel.TP-1)
+		h.stepUs += o[engine.V0RankUs] * float64(c.Parallel.TP-1)
 	}
-	overlapping := e.SequenceCost != engine.SyncSequenceUs // by design, whatever this worker does
-	if overlapping && !e.Async {
-		us += 1000 * o[engine.UnoverlappedStepMs]
+	if c.Parallel.TP > 1 || c.Parallel.PP > 1 { // One GPU runs in the scheduler's own process.
+		h.promptUs = o[engine.AdmitUs] * scales.Sequence
 	}
-	if s.Decodes > 0 {
-		us += o[engine.DraftStepUs] * float64(d.Speculation.DraftTokens)
+	if c.StreamInterval > 0 {
+		h.sequenceUs = o[engine.StreamingUs] / float64(c.StreamInterval)
 	}
-	us *= d.Scales.Step
-	if s.Cold {
-		us += 1000 * o[engine.WakeMs]
-	}
-	if d.Parallel.TP > 1 || d.Parallel.PP > 1 { // One GPU runs in the scheduler's own process.
-		us += o[engine.AdmitUs] * s.Prefills * d.Scales.Sequence
-	}
-	sequencesUs := o[e.SequenceCost] * s.Sequences() * d.Scales.Sequence
-	if d.StreamInterval > 0 {
-		us += o[engine.StreamingUs] * s.Sequences() / float64(d.StreamInterval) * d.Scales.Sequence
-	}
-	if overlapping {
-		us += o[engine.SequenceUs] * s.Sequences() * d.Scales.Sequence
+	if e.SequenceCost != engine.SyncSequenceUs { // It overlaps by design, whatever this worker does.
+		if h.sequenceUs += o[engine.SequenceUs]; !e.Async {
+			h.stepUs += 1000 * o[engine.UnoverlappedStepMs]
+		}
 	}
 	if e.Async {
-		// The host works on the next step meanwhile, and shows only if it is the slower.
-		return us + exposedUs(sequencesUs+d.launchingUs(s), gpuUs)
+		h.hiddenSequenceUs = o[e.SequenceCost] * scales.Sequence
+	} else {
+		h.sequenceUs += o[e.SequenceCost]
 	}
-	return us + sequencesUs + exposedUs(d.launchingUs(s), gpuUs)
+	h.stepUs *= scales.Step
+	h.sequenceUs *= scales.Sequence
+	h.graphedUs, h.eagerUs = c.launchTimesUs(layers)
+	return h
 }
 
-// exposedUs is what the host's work adds to the GPU's when the two run side by
-// side. Both vary from layer to layer, so together they take a 4-norm, a little
-// more than the slower.
-func exposedUs(hostUs, gpuUs float64) float64 {
-	host, gpu := hostUs*hostUs, gpuUs*gpuUs
-	return math.Sqrt(math.Sqrt(host*host+gpu*gpu)) - gpuUs
+// exposedUs is the time in which the GPU waits for the engine.
+func (h *host) exposedUs(s *Step, gpuUs float64) float64 {
+	us, besideUs := h.stepUs+h.promptUs*s.Prefills+h.sequenceUs*s.Sequences(), h.hiddenSequenceUs*s.Sequences()
+	if s.Decodes > 0 {
+		us += h.decodeUs
+	}
+	if s.Cold {
+		us += h.wakeUs
+	}
+	if s.Prefills+s.PeerPrefills > 0 { // Only pure decode runs as one graph, and only if no rank has a prompt.
+		besideUs += h.launchingUs(s)
+	}
+	// The host's work and the GPU's both vary from layer to layer, so side by side
+	// they take a 4-norm, a little more than the slower.
+	host, gpu := besideUs*besideUs, gpuUs*gpuUs
+	return us + math.Sqrt(math.Sqrt(host*host+gpu*gpu)) - gpuUs
 }
 
-// launchingUs is the host's time to launch a step's kernels, which the GPU can
-// outrun. Only pure decode runs as one graph, and only if no rank has a prompt.
-func (d *Deployment) launchingUs(s *Step) float64 {
-	if s.Prefills+s.PeerPrefills == 0 {
-		return 0
+// launchingUs is the time to launch the kernels of a step with prefill, which the GPU can outrun.
+func (h *host) launchingUs(s *Step) float64 {
+	if h.graphTokens == 0 {
+		return h.eagerUs
 	}
-	ungraphed := 1.0
-	if limit := float64(d.Engine.GraphTokens); limit > 0 {
-		// Real steps vary in size, so the share that is too large for a graph is a ramp.
-		ungraphed = fast.Min(fast.Max(2*(s.Tokens()/limit-0.75), 0), 1)
-	}
-	return d.graphLaunchUs + ungraphed*(d.launchUs-d.graphLaunchUs)
+	// Real steps vary in size, so the share that is too large for a graph is a ramp.
+	ungraphed := fast.Min(fast.Max(2*(s.Tokens()/h.graphTokens-0.75), 0), 1)
+	return h.graphedUs + ungraphed*(h.eagerUs-h.graphedUs)
 }
 
 // launchTimesUs is the host's time to launch a step with prefill as piecewise graphs, and without any.

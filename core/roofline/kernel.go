@@ -64,9 +64,13 @@ type kernel struct {
 	launchUs float64
 	axis     axis
 	curve    curve
-	// work turns a step into the curve's arguments. Nil passes the axis's count.
-	// A kernel with a single count is given a step of so many decodes.
-	work func(Step) (size, length float64)
+	// cursor, unless nil, gives the curve's times sooner, for a share of the length.
+	cursor      *mfu.Cursor
+	lengthShare float64
+	// unit is the curve's size for each of its axis's count, where that has a single one. Zero means 1.
+	unit float64
+	// work, on the other axes, turns a step into the curve's arguments. Nil passes its tokens and their context.
+	work func(*Step) (size, length float64)
 	// op is what the breakdown prints as the shape; zero for a kernel without a table.
 	op     mfu.Op
 	tuning tuning
@@ -88,22 +92,19 @@ func (t *tuning) timeUs(tableUs, floorUs, size float64) float64 {
 	return fast.Max((tableUs-t.savedUs)*scale, floorUs)
 }
 
-func (k *kernel) arguments(s Step) (size, length float64) {
-	switch {
-	case k.work != nil:
-		return k.work(s)
-	case k.axis < countAxes:
-		return s.Decodes, 0
-	case k.axis == decodeAxis:
-		return s.Decodes, s.ContextTokens
-	default:
-		return s.PrefillTokens, s.AttendedTokens
+// arguments are the curve's, in a step with the given counts.
+func (k *kernel) arguments(s *Step, c *counts) (size, length float64) {
+	if k.axis < countAxes {
+		return k.unit * c[k.axis], 0
 	}
+	return k.work(s)
 }
 
-// call describes one call in the step.
-func (k *kernel) call(s Step, launchUs float64) mfu.Point {
-	size, length := k.arguments(s)
+func decodeWork(s *Step) (size, length float64)  { return s.Decodes, s.ContextTokens }
+func prefillWork(s *Step) (size, length float64) { return s.PrefillTokens, s.AttendedTokens }
+
+// call describes one call, with the launch time that a what-if adds.
+func (k *kernel) call(size, length, launchUs float64) mfu.Point {
 	if size <= 0 {
 		return mfu.Point{}
 	}
@@ -112,17 +113,12 @@ func (k *kernel) call(s Step, launchUs float64) mfu.Point {
 }
 
 // callUs is the time of [kernel.call].
-func (k *kernel) callUs(s *Step, launchUs float64) float64 {
-	size, length := k.arguments(*s)
-	if size <= 0 {
-		return 0
+func (k *kernel) callUs(size, length, launchUs float64) float64 {
+	if k.cursor == nil || size <= 0 {
+		return k.call(size, length, launchUs).TimeUs
 	}
-	if table, ok := k.curve.(*mfu.Curve); ok {
-		timeUs, floorUs := table.Times(size, length)
-		return k.tuning.timeUs(timeUs, floorUs, size) + launchUs
-	}
-	p := k.curve.At(size, length)
-	return k.tuning.timeUs(p.TimeUs, p.FloorUs, size) + launchUs
+	timeUs, floorUs := k.cursor.Times(size, length*k.lengthShare)
+	return k.tuning.timeUs(timeUs, floorUs, size) + launchUs
 }
 
 // retimed is the same work in another time.

@@ -76,7 +76,7 @@ func (c *compiler) addDeltaNet(d *model.DeltaNet, layers int) {
 	op.Family = mfu.GDNPrefill
 	c.add(kernel{
 		name: "DeltaNet, prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: op, tuning: c.recurrentPrefill(), launchUs: c.Overheads[engine.RecurrentLaunchUs],
-		work: func(s Step) (batch, length float64) { return s.Prefills, s.PrefillTokens / max(s.Prefills, 1) },
+		work: func(s *Step) (batch, length float64) { return s.Prefills, s.PrefillTokens / max(s.Prefills, 1) },
 	})
 	c.addSmall(layers, 3*d.ValueHeads*d.ValueDim) // the gated norm
 }

@@ -11,25 +11,21 @@ const allReduceCrossoverBytes = 1 << 20
 
 func (c *compiler) addNetwork(blocks int) {
 	rowBytes := float64(c.Model.Hidden * activationBytes)
-	rows := func(s Step) (bytes, _ float64) { return s.Tokens() * rowBytes, 0 }
 	tuning := c.allReduceTuning()
 	if tp := c.Parallel.TP; tp > 1 {
 		op := mfu.Op{Family: mfu.AllReduce, GPUs: tp}
-		c.add(kernel{name: "All-reduce", part: NetworkPart, calls: blocks, op: op, work: rows, tuning: tuning})
+		c.add(kernel{name: "All-reduce", part: NetworkPart, calls: blocks, op: op, unit: rowBytes, tuning: tuning})
 		for _, g := range c.Model.Groups {
 			if g.Attention != nil && g.Attention.WideQKNorm {
 				c.add(kernel{
 					name: "All-reduce of Q and K variances", part: NetworkPart, calls: g.Layers, op: op, tuning: tuning,
-					work: func(s Step) (bytes, _ float64) { return s.Tokens() * 2 * gpu.FP32.ValueBytes(), 0 },
+					unit: 2 * gpu.FP32.ValueBytes(),
 				})
 			}
 		}
 		// A gather is the second half of an all-reduce.
 		logitBytes := float64(c.Model.Vocab*activationBytes) / 2
-		c.add(kernel{
-			name: "Gather logits", part: NetworkPart, calls: 1, axis: sequenceAxis, op: op, tuning: tuning,
-			work: func(s Step) (bytes, _ float64) { return s.Sequences() * logitBytes, 0 },
-		})
+		c.add(kernel{name: "Gather logits", part: NetworkPart, calls: 1, axis: sequenceAxis, unit: logitBytes, op: op, tuning: tuning})
 	}
 	c.addHandOvers(rowBytes)
 }
@@ -56,7 +52,7 @@ func (c *compiler) addHandOvers(rowBytes float64) {
 	overNetwork := min((c.Parallel.GPUs()-1)/c.gpu.DomainGPUs, hops)
 	k := kernel{
 		name: "Pipeline hand-over", part: NetworkPart, calls: hops - overNetwork, op: mfu.Op{Family: mfu.Send}, tuning: scaled(c.Scales.Network),
-		work: func(s Step) (bytes, _ float64) { return s.Tokens() * sliceBytes, 0 },
+		unit: sliceBytes,
 	}
 	k.tuning.savedUs = -launches * c.Overheads[engine.EagerLaunchUs]
 	if k.calls > 0 {

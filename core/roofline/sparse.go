@@ -48,11 +48,11 @@ func (c *compiler) addSparse(l *model.Latent, layers int) {
 	decodeTuning, prefillTuning := c.attentionTunings(decode.Family)
 	c.add(kernel{
 		name: name + ", decode", part: AttentionPart, calls: layers, axis: decodeAxis, op: decode, tuning: decodeTuning,
-		work: func(s Step) (size, keys float64) { return lists(s.Decodes, s.ContextTokens) },
+		work: func(s *Step) (size, keys float64) { return lists(s.Decodes, s.ContextTokens) },
 	})
 	c.add(kernel{
 		name: name + ", prefill", part: AttentionPart, calls: layers, axis: prefillAxis, op: prefill, tuning: prefillTuning,
-		work: func(s Step) (size, keys float64) { return lists(s.PrefillTokens, s.AttendedTokens) },
+		work: func(s *Step) (size, keys float64) { return lists(s.PrefillTokens, s.AttendedTokens) },
 	})
 }
 

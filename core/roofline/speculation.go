@@ -47,12 +47,12 @@ func (c *compiler) verifyDrafts(k *kernel) {
 	if c.Speculation.DraftTokens == 0 || sharesKeys(k.op.Family) {
 		return
 	}
-	plain, moves := *k, (1+c.Speculation.rows())/2
+	plain, moves := k.work, (1+c.Speculation.rows())/2
 	if k.op.Family == mfu.SparseDecode { // Each draft picks keys of its own.
 		moves = c.Speculation.rows()
 	}
-	k.work = func(s Step) (size, length float64) {
-		size, length = plain.arguments(s)
+	k.work = func(s *Step) (size, length float64) {
+		size, length = plain(s)
 		return size * moves, length
 	}
 }
@@ -72,10 +72,11 @@ func (d *Deployment) draftUs(s *Step, c counts) float64 {
 	c[sequenceAxis] = s.Sequences()
 	us := d.drafter.passUs(s, &c)
 	if later := d.draftPasses(s) - 1; later > 0 {
-		decodes := Step{Decodes: s.Decodes, ContextTokens: s.ContextTokens, SharedTokens: s.SharedTokens}
+		decodes := &d.drafter.step
+		*decodes = Step{Decodes: s.Decodes, ContextTokens: s.ContextTokens, SharedTokens: s.SharedTokens}
 		decodes.PeerTokens = min(s.PeerTokens/d.Speculation.rows(), s.Decodes*float64(d.Parallel.DP-1))
-		c = d.drafter.counts(&decodes)
-		us += float64(later) * d.drafter.passUs(&decodes, &c)
+		d.drafter.count(decodes, &c)
+		us += float64(later) * d.drafter.passUs(decodes, &c)
 	}
 	return us
 }
