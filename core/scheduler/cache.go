@@ -1,54 +1,43 @@
 package scheduler
 
 import (
-	"math"
-
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
-func (r *rank) bytesOf(j *Job) float64 { return r.Cache.SizeBytes(&r.Cache.Running, r.tokens(j)) }
-
-func (r *rank) finalBytesOf(j *Job) float64 {
-	return r.Cache.SizeBytes(&r.Cache.Running, float64(j.InputTokens+1)+r.AcceptedTokens*float64(j.Steps))
-}
-
-func (r *rank) decoderBytes() float64 {
+// weigh brings the decoders' share of the cache up to date.
+func (r *rank) weigh() {
 	s, d := &r.Cache.Running, &r.decoders
-	return s.SequenceBytes*d.count + s.TokenBytes*(d.contextTokens-d.count*float64(r.Cache.SharedTokens)) + s.WindowTokenBytes*d.windowedTokens
+	r.decoderBytes = s.SequenceBytes*d.count + s.TokenBytes*(d.contextTokens-d.count*float64(r.Cache.SharedTokens)) + s.WindowTokenBytes*d.windowedTokens
+	r.growthBytes = r.AcceptedTokens * (s.TokenBytes*d.count + s.WindowTokenBytes*d.belowWindow)
 }
 
-func (r *rank) heldBytes() float64 { return r.decoderBytes() + r.parkedBytes }
+func (r *rank) heldBytes() float64 { return r.decoderBytes + r.parkedBytes }
 
-// growthBytes is what a decode step adds.
-func (r *rank) growthBytes() float64 {
-	s, d := &r.Cache.Running, &r.decoders
-	return r.AcceptedTokens * (s.TokenBytes*d.count + s.WindowTokenBytes*d.belowWindow)
-}
+// outgrows reports whether so many decode steps would overfill the cache.
+func (r *rank) outgrows(steps float64) bool { return r.heldBytes()+steps*r.growthBytes > r.Cache.Bytes }
 
-// stepsThatFit is how many decode steps the cache has room for. A job that runs
-// alone always has room, so the replay cannot stall.
-func (r *rank) stepsThatFit() float64 {
-	growth := r.growthBytes()
-	if growth == 0 || (r.decoders.count == 1 && r.leftTokens == 0) || r.ReservedOutput == 1 {
-		return math.Inf(1)
-	}
-	return (r.Cache.Bytes - r.heldBytes()) / growth
+// preempts reports whether that costs a job its place. One that runs alone always
+// has room, so the replay cannot stall.
+func (r *rank) preempts() bool {
+	return r.growthBytes > 0 && (r.decoders.count > 1 || r.leftTokens > 0) && r.ReservedOutput < 1
 }
 
 // reserve parks a job in the cache, if there is room for it beside this step's
 // decodes and the output that the engine sets aside.
 func (r *rank) reserve(j *Job) bool {
-	bytes, finalBytes := r.bytesOf(j), r.finalBytesOf(j)
+	c := &r.Cache
+	bytes, finalBytes := c.SizeBytes(&c.Running, j.tokens), c.SizeBytes(&c.Running, r.tokensAfter(j, j.Steps))
 	held := r.heldBytes() + bytes
 	spare := r.ReservedOutput * (r.finalBytes + finalBytes - held)
-	if r.step.Decodes > 0 {
-		spare = fast.Max(spare, r.growthBytes())
+	if r.decodes > 0 {
+		spare = fast.Max(spare, r.growthBytes)
 	}
-	if held+spare > r.Cache.Bytes && (r.parked > 0 || r.decoders.count > 0) {
-		r.cacheFull = true
+	if held+spare > c.Bytes && (r.parked > 0 || r.decoders.count > 0) {
+		r.replica.cacheFull = true
 		return false
 	}
+	j.parkedBytes, j.finalBytes = bytes, finalBytes
 	r.parked++
 	r.parkedBytes += bytes
 	r.finalBytes += finalBytes
@@ -57,41 +46,39 @@ func (r *rank) reserve(j *Job) bool {
 
 func (r *rank) unpark(j *Job) {
 	r.parked--
-	r.parkedBytes -= r.bytesOf(j)
+	r.parkedBytes -= j.parkedBytes
 }
 
 // noteUse evicts the histories that running jobs have grown over.
 func (r *rank) noteUse() {
-	if r.histories.gpu.bytes == 0 && r.Usage == nil {
-		return
-	}
-	held := r.heldBytes()
-	r.histories.shrink(&r.Cache, r.Cache.Bytes-held)
-	if r.Usage != nil {
-		r.Usage.PeakCacheBytes = fast.Max(r.Usage.PeakCacheBytes, held)
+	if r.histories.gpu.bytes > r.Cache.Bytes-r.heldBytes() {
+		r.shrinkHistories()
 	}
 }
 
 // retain keeps a job's tokens for the next turn of its conversation.
 func (r *rank) retain(j *Job) {
-	if j.History != 0 && r.Role != engine.Decode && r.Cache.Retained.Reuses() {
-		r.histories.gpu.put(&r.Cache, j.History, r.tokens(j))
+	if j.History != 0 {
+		r.keepHistory(j)
+	}
+}
+
+func (r *rank) keepHistory(j *Job) {
+	if r.Role != engine.Decode && r.Cache.Retained.Reuses() {
+		r.histories.gpu.put(&r.Cache, j.History, j.tokens)
 		if r.Cache.WritesThrough {
-			r.histories.offload(&r.Cache, j.History, r.tokens(j))
+			r.histories.offload(&r.Cache, j.History, j.tokens)
 		}
 	}
 }
 
-// lookUp says how much of an admitted job need not be computed, and how long
-// the part in host memory takes to come back.
+// lookUp says how much of an admitted turn of a conversation need not be computed,
+// and how long the part in host memory takes to come back.
 func (r *rank) lookUp(j *Job) (hitTokens int, reloadMs float64) {
 	c := &r.Cache
-	if j.History == 0 {
-		return j.CachedTokens, 0
-	}
 	wanted := float64(j.CachedTokens)
 	if j.started {
-		wanted = r.tokens(j)
+		wanted = j.tokens
 	}
 	onGPU := fast.Max(r.histories.gpu.take(j.History), float64(c.SharedTokens))
 	if !j.Returns && j.Preemptions == 0 && c.Retained.Reuses() {

@@ -76,7 +76,12 @@ type Size struct {
 // Reuses reports whether anything is kept.
 func (s Size) Reuses() bool { return s != Size{} }
 
+// Bytes is the size of a sequence that holds so many tokens, and so many within its window.
+func (s *Size) Bytes(tokens, windowedTokens float64) float64 {
+	return s.SequenceBytes + s.TokenBytes*tokens + s.WindowTokenBytes*windowedTokens
+}
+
 // SizeBytes is the size of a sequence of so many tokens.
 func (c *Cache) SizeBytes(s *Size, tokens float64) float64 {
-	return s.SequenceBytes + s.TokenBytes*(tokens-float64(c.SharedTokens)) + s.WindowTokenBytes*fast.Min(tokens, c.WindowTokens)
+	return s.Bytes(tokens-float64(c.SharedTokens), fast.Min(tokens, c.WindowTokens))
 }

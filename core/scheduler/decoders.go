@@ -10,9 +10,10 @@ import (
 // advance together, so a step changes only sums. Each is filed under the step in
 // which it ends or, if that is sooner, fills its sliding window.
 type decoders struct {
-	filed []filing // sorted, from first on
-	first int
-	step  int64 // decode steps so far
+	filed  []filing // sorted, from first on
+	first  int
+	step   int64 // decode steps so far
+	newest int   // the last of them in the order of admission, which their links follow
 
 	count          float64
 	belowWindow    float64 // how many have yet to fill it
@@ -24,51 +25,63 @@ type decoders struct {
 // end together do so in the order that an engine would list them.
 type filing struct {
 	key int64
-	job *Job
+	job int
 }
 
 const orderBits = 16
 
-// tokens is a job's length: its prompt and what it has generated.
-func (c *Config) tokens(j *Job) float64 {
-	if !j.started {
-		return float64(j.InputTokens)
-	}
-	return float64(j.InputTokens+1) + c.AcceptedTokens*float64(j.stepsDone)
+// setProgress notes that a job has had its first token, and so many steps after it.
+func (c *Config) setProgress(j *Job, stepsDone int) {
+	j.started, j.stepsDone, j.tokens = true, stepsDone, c.tokensAfter(j, stepsDone)
 }
 
-func (d *decoders) add(c *Config, j *Job) {
-	tokens := c.tokens(j)
+func (c *Config) tokensAfter(j *Job, steps int) float64 {
+	return float64(j.InputTokens+1) + c.AcceptedTokens*float64(steps)
+}
+
+func (d *decoders) link(jobs Jobs, j *Job) {
+	j.prev, j.next, jobs[d.newest].next = d.newest, 0, j.ID
+	d.newest = j.ID
+}
+
+func (d *decoders) unlink(jobs Jobs, j *Job) {
+	jobs[j.prev].next, jobs[j.next].prev = j.next, j.prev
+	if j.next == 0 {
+		d.newest = j.prev
+	}
+}
+
+// file counts a job in the sums, and files it.
+func (d *decoders) file(c *Config, j *Job) {
 	j.lastStep = d.step + int64(j.Steps-j.stepsDone)
 	dueStep := j.lastStep
 	d.count++
-	d.contextTokens += tokens
-	d.windowedTokens += fast.Min(tokens, c.Cache.WindowTokens)
-	if room := c.Cache.WindowTokens - tokens; room > 0 {
+	d.contextTokens += j.tokens
+	d.windowedTokens += fast.Min(j.tokens, c.Cache.WindowTokens)
+	if room := c.Cache.WindowTokens - j.tokens; room > 0 {
 		d.belowWindow++
 		dueStep = min(dueStep, d.step+int64(math.Ceil(room/c.AcceptedTokens)))
 	}
 	j.key = dueStep<<orderBits | int64(j.order)
 
-	if d.first > len(d.filed)/2 && len(d.filed) == cap(d.filed) {
-		d.filed, d.first = d.filed[:copy(d.filed, d.filed[d.first:])], 0
+	if len(d.filed) == cap(d.filed) && d.first > len(d.filed)/2 {
+		d.filed = d.filed[:copy(d.filed, d.filed[d.first:])]
+		d.first = 0
 	}
-	at := d.after(j.key)
-	d.filed = append(d.filed, filing{})
-	if at < len(d.filed)-1 {
+	at := len(d.filed)
+	d.filed = append(d.filed, filing{j.key, j.ID})
+	if at > d.first && d.filed[at-1].key > j.key {
+		at = d.after(j.key, at-1)
 		copy(d.filed[at+1:], d.filed[at:])
+		d.filed[at] = filing{j.key, j.ID}
 	}
-	d.filed[at] = filing{j.key, j}
 }
 
-// after is the index of the first job that is filed under a greater key.
-func (d *decoders) after(key int64) int {
-	low, high := d.first, len(d.filed)
-	if low == high || d.filed[high-1].key <= key {
-		return high
-	}
+// after is the index of the first job that is filed under a greater key, or high if none before it is.
+func (d *decoders) after(key int64, high int) int {
+	filed, low := d.filed, d.first
 	for low < high {
-		if middle := (low + high) / 2; d.filed[middle].key <= key {
+		if middle := (low + high) >> 1; filed[middle].key <= key {
 			low = middle + 1
 		} else {
 			high = middle
@@ -77,42 +90,33 @@ func (d *decoders) after(key int64) int {
 	return low
 }
 
-// remove takes a job out and brings its count of steps up to date.
-func (d *decoders) remove(c *Config, j *Job) {
-	wasBelow := c.tokens(j) < c.Cache.WindowTokens
-	j.stepsDone = j.Steps - int(j.lastStep-d.step)
-	tokens := c.tokens(j)
+// unfile takes a job out of the sums and the file, and brings its progress up to date.
+func (d *decoders) unfile(c *Config, j *Job) {
+	wasBelow := j.tokens < c.Cache.WindowTokens
+	c.setProgress(j, j.Steps-int(j.lastStep-d.step))
 	d.count--
-	d.contextTokens -= tokens
+	d.contextTokens -= j.tokens
 	if wasBelow {
 		d.belowWindow--
-		d.windowedTokens -= tokens
+		d.windowedTokens -= j.tokens
 	} else {
 		d.windowedTokens -= c.Cache.WindowTokens
 	}
 
-	if d.filed[d.first].job == j {
+	if d.filed[d.first].job == j.ID {
 		d.first++
 	} else {
-		at := d.after(j.key) - 1
-		for d.filed[at].job != j {
+		at := d.after(j.key, len(d.filed)) - 1
+		for d.filed[at].job != j.ID {
 			at--
 		}
-		d.filed = append(d.filed[:at], d.filed[at+1:]...)
+		d.filed = d.filed[:at+copy(d.filed[at:], d.filed[at+1:])]
 	}
 	j.key = 0
 }
 
-// stepsUntilDue counts the steps until a job needs attention.
-func (d *decoders) stepsUntilDue() float64 { return float64(d.filed[d.first].key>>orderBits - d.step) }
-
-// due is a job that is filed under the current step, or nil.
-func (d *decoders) due() *Job {
-	if d.count == 0 || d.filed[d.first].key>>orderBits > d.step {
-		return nil
-	}
-	return d.filed[d.first].job
-}
+// stepsUntilDue counts the steps until a job needs attention. There must be one.
+func (d *decoders) stepsUntilDue() int64 { return d.filed[d.first].key>>orderBits - d.step }
 
 func (d *decoders) advance(c *Config, steps float64) {
 	d.step += int64(steps)

@@ -4,10 +4,9 @@ package scheduler
 // first token, and holds its cache until it is released. The decode replica's
 // asks for room, is granted it, and is submitted once the cache has arrived.
 
-// Reserve asks a decode replica for room. [Replica.Advance] says when it is granted.
+// Reserve asks a decode replica for room. [Replica.Granted] says when it has been.
 func (p *Replica) Reserve(j *Job) {
-	r := &p.ranks[j.Rank]
-	if r.inbound.push(j); r.inbound.end.next == j {
+	if r := &p.ranks[j.Rank]; r.inbound.push(*r.jobs, j) {
 		p.interrupt(j.ReadyMs)
 	}
 }
@@ -16,9 +15,9 @@ func (p *Replica) Reserve(j *Job) {
 func (p *Replica) Release(j *Job, nowMs float64) {
 	r := &p.ranks[j.Rank]
 	r.unpark(j)
-	r.finalBytes -= r.finalBytesOf(j)
+	r.finalBytes -= j.finalBytes
 	r.retain(j)
-	if r.waiting() && r.leftTokens == 0 {
+	if r.waiting.first != 0 && r.leftTokens == 0 {
 		if p.Async && p.steps > 0 { // The next plan sees the room, though it would not see an arrival.
 			nowMs -= p.stepMs
 		}
@@ -29,30 +28,35 @@ func (p *Replica) Release(j *Job, nowMs float64) {
 // grant gives room to the jobs that ask for it, in order. One that was preempted
 // comes back by itself.
 func (r *rank) grant() {
-	for j := r.inbound.end.next; j != &r.inbound.end && j.ReadyMs <= r.plannedAtMs && r.reserve(j); j = r.inbound.end.next {
-		j.unlink()
-		if !j.started {
-			r.granted = append(r.granted, j)
-			continue
+	for p := r.replica; r.inbound.readyMs <= p.plannedAtMs; {
+		j := r.job(r.inbound.first)
+		if !r.reserve(j) {
+			return
 		}
-		j.insertBefore(r.head)
-		r.head, r.replan = j, true
+		if r.inbound.pop(*r.jobs); j.started {
+			r.waiting.pushFront(j)
+			p.replan = true
+		} else {
+			p.granted = append(p.granted, j.ID)
+		}
 	}
 }
 
 // join adds the jobs whose caches have arrived to the batch. Their first token,
 // which prefill made, reaches the client now.
 func (r *rank) join() {
-	for r.hasTurn() {
-		j := r.head
-		r.head = j.next
-		r.unpark(j)
+	for nowMs := r.replica.nowMs; r.hasTurn(); {
+		j := r.job(r.waiting.first)
+		r.waiting.pop(*r.jobs)
 		r.number(j)
-		if !j.started {
-			j.started, j.AdmittedMs, j.FirstTokenMs, j.lastTokenMs = true, r.nowMs, r.nowMs, r.nowMs
+		if j.started {
+			r.stalls.extend(r.decoders.count, nowMs)
+			r.stalls.extend(r.decoders.count+1, j.lastTokenMs)
+		} else {
+			r.setProgress(j, 0)
+			j.AdmittedMs, j.FirstTokenMs = nowMs, nowMs
 		}
-		if r.decodeOrEnd(j); j.stepsDone < j.Steps {
-			r.cohorts = append(r.cohorts, cohort{j.lastTokenMs, 1})
-		}
+		r.decodeOrEnd(j)
 	}
+	r.weigh()
 }

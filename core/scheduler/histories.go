@@ -6,13 +6,19 @@ import "math"
 // length and an order of last use are all that eviction needs.
 type histories struct{ gpu, host tier }
 
-// shrink evicts from the GPU until at most so many bytes are left.
-func (h *histories) shrink(c *Cache, bytes float64) {
-	for h.gpu.bytes > bytes && len(h.gpu.byKey) > 0 {
-		if oldest := h.gpu.end.next; !c.WritesThrough && !oldest.partial {
+func (h *histories) reset() {
+	h.gpu.reset()
+	h.host.reset()
+}
+
+// shrinkHistories evicts from the GPU until they fit beside the running jobs.
+func (r *rank) shrinkHistories() {
+	c, h := &r.Cache, &r.histories
+	for room := c.Bytes - r.heldBytes(); h.gpu.bytes > room && len(h.gpu.byKey) > 0; {
+		if oldest := h.gpu.oldest(); !c.WritesThrough && !oldest.partial {
 			h.offload(c, oldest.key, oldest.tokens)
 		}
-		h.gpu.evict(c, h.gpu.bytes-bytes)
+		h.gpu.evict(c, h.gpu.bytes-room)
 	}
 }
 
@@ -26,62 +32,80 @@ func (h *histories) offload(c *Cache, key int, tokens float64) {
 	}
 }
 
-// A tier is one memory's histories, in a ring from the least recently used on.
+// A tier is one memory's histories. They form a ring that runs from entry 0
+// through the least recently used to the most.
 type tier struct {
-	byKey map[int]*history
-	end   history
-	spare *history
-	bytes float64
+	byKey   map[int]int
+	entries []history
+	spare   int // the first of the entries that are not in use
+	bytes   float64
 }
 
 type history struct {
 	key           int
 	tokens, bytes float64
+	prev, next    int
 	partial       bool // its end has been evicted
-	prev, next    *history
 }
+
+func (t *tier) reset() {
+	if len(t.entries) > 1 {
+		clear(t.byKey)
+		t.entries, t.spare, t.bytes = append(t.entries[:0], history{}), 0, 0
+	}
+}
+
+func (t *tier) oldest() *history { return &t.entries[t.entries[0].next] }
 
 func (t *tier) put(c *Cache, key int, tokens float64) {
 	if t.byKey == nil {
-		t.byKey, t.end.prev, t.end.next = map[int]*history{}, &t.end, &t.end
+		t.byKey, t.entries = map[int]int{}, make([]history, 1)
 	}
 	t.take(key)
-	h := t.spare
-	if h == nil {
-		h = new(history)
+	i := t.spare
+	if i == 0 {
+		i = len(t.entries)
+		t.entries = append(t.entries, history{})
 	}
-	t.spare = h.next
-	*h = history{key: key, tokens: tokens, bytes: c.SizeBytes(&c.Retained, tokens)}
-	t.byKey[key] = h
+	h := &t.entries[i]
+	t.spare, t.byKey[key] = h.next, i
+	h.key, h.tokens, h.bytes, h.partial = key, tokens, c.SizeBytes(&c.Retained, tokens), false
 	t.bytes += h.bytes
-	t.link(h)
+	t.link(i)
 }
 
-func (t *tier) link(h *history) {
-	h.prev, h.next = t.end.prev, &t.end
-	h.prev.next, t.end.prev = h, h
+func (t *tier) link(i int) {
+	e := t.entries
+	newest := e[0].prev
+	e[i].prev, e[i].next, e[newest].next, e[0].prev = newest, 0, i, i
+}
+
+func (t *tier) unlink(i int) {
+	e := t.entries
+	e[e[i].prev].next, e[e[i].next].prev = e[i].next, e[i].prev
 }
 
 // touch marks a history as used, and returns its length: 0 if it is not there.
 func (t *tier) touch(key int) (tokens float64) {
-	h := t.byKey[key]
-	if h == nil {
+	i := t.byKey[key]
+	if i == 0 {
 		return 0
 	}
-	h.prev.next, h.next.prev = h.next, h.prev
-	t.link(h)
-	return h.tokens
+	t.unlink(i)
+	t.link(i)
+	return t.entries[i].tokens
 }
 
 // take removes a history, and returns its length: 0 if it is not there.
 func (t *tier) take(key int) (tokens float64) {
-	h := t.byKey[key]
-	if h == nil {
+	i := t.byKey[key]
+	if i == 0 {
 		return 0
 	}
 	delete(t.byKey, key)
-	h.prev.next, h.next.prev = h.next, h.prev
-	h.next, t.spare = t.spare, h
+	t.unlink(i)
+	h := &t.entries[i]
+	h.next, t.spare = t.spare, i
 	if t.bytes -= h.bytes; len(t.byKey) == 0 {
 		t.bytes = 0 // and not what rounding has left
 	}
@@ -91,7 +115,7 @@ func (t *tier) take(key int) (tokens float64) {
 // evict frees up to so many bytes of the oldest history, from its end. A window
 // or a recurrent state is kept only for the end, so without it the rest is of no use.
 func (t *tier) evict(c *Cache, bytes float64) {
-	h, s := t.end.next, &c.Retained
+	h, s := t.oldest(), &c.Retained
 	if s.SequenceBytes > 0 || s.WindowTokenBytes > 0 || bytes >= h.bytes {
 		t.take(h.key)
 		return

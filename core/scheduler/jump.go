@@ -23,7 +23,7 @@ func (p *Replica) startRun(steps, arrivalMs float64) {
 		steps = fast.Min(steps, p.stepsUntil(arrivalMs, p.decodeMs))
 	}
 	p.cost(fast.Max(math.Floor(steps), 1))
-	if p.steps > 1 {
+	if p.steps > 1 && arrivalMs < p.nextMs {
 		p.interrupt(arrivalMs)
 	}
 }
@@ -48,17 +48,17 @@ func (p *Replica) cost(steps float64) {
 	var rows, prefills, reloadMs float64
 	for i := range p.ranks {
 		r := &p.ranks[i]
-		if d := &r.decoders; r.step.Decodes > 0 {
+		if d := &r.decoders; r.decodes > 0 {
 			s.Decodes = fast.Max(s.Decodes, d.count)
 			s.ContextTokens = fast.Max(s.ContextTokens, d.contextTokens+grown*d.count)
 			s.WindowedTokens = fast.Max(s.WindowedTokens, d.windowedTokens+grown*d.belowWindow)
 			rows += d.count * rowsEach
 		}
-		if tokens := r.step.PrefillTokens; tokens > 0 {
-			s.Prefills = fast.Max(s.Prefills, r.step.Prefills)
+		if tokens := r.prefillTokens; tokens > 0 {
+			s.Prefills = fast.Max(s.Prefills, r.prefills)
 			s.PrefillTokens = fast.Max(s.PrefillTokens, tokens)
-			s.AttendedTokens = fast.Max(s.AttendedTokens, tokens*(r.step.AttendedTokens+middle*tokens))
-			rows, prefills, reloadMs = rows+tokens, prefills+r.step.Prefills, fast.Max(reloadMs, r.reloadMs)
+			s.AttendedTokens = fast.Max(s.AttendedTokens, r.attendedPairs+middle*tokens*tokens)
+			rows, prefills, reloadMs = rows+tokens, prefills+r.prefills, fast.Max(reloadMs, r.reloadMs)
 		}
 	}
 	if s.Decodes > 0 {

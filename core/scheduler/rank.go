@@ -4,73 +4,74 @@ import (
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
-	"github.com/ridgepoint/ridgepoint/core/roofline"
 	"github.com/ridgepoint/ridgepoint/internal/fast"
 )
 
 // A rank is one queue, one batch and one cache.
 //
-// Admission is first come, first served, and preemption takes the newest. So
-// one pointer divides the jobs: those before head run, and those from head on
-// wait. Only the one at head can be partly prefilled.
+// Admission is first come, first served, and preemption takes the newest, which
+// goes back to the front of the queue. Only the job there can be partly prefilled.
 type rank struct {
-	*Replica
-	jobs    queue
-	head    *Job
+	Config
+	replica *Replica
+	jobs    *Jobs
+
+	waiting queue
 	inbound queue // on a decode replica, the jobs that wait for room in the cache
 
-	leftTokens    int    // of the prompt at head; 0 until it is admitted
-	promptsEnding []*Job // in the planned step
+	leftTokens    int   // of the first waiting prompt; 0 until it is admitted
+	promptsEnding []int // in the planned step
 	admitted      uint16
 	decoders      decoders
-	cohorts       []cohort
+	stalls        stalls
 
 	// The cache holds the decoders, and parked jobs: those in prefill or in transit.
-	parked      int
-	parkedBytes float64
-	finalBytes  float64 // of both kinds, at their last token
-	histories   histories
+	decoderBytes float64
+	growthBytes  float64 // what a step adds to that
+	parked       int
+	parkedBytes  float64
+	finalBytes   float64 // of both kinds, at their last token
+	histories    histories
 
-	step     roofline.Step // the first of the planned ones
-	reloadMs float64       // which waits this long for host memory
+	// The first of the planned steps.
+	decodes, prefills, prefillTokens float64
+	attendedPairs                    float64 // of a token of its chunks and a key
+	reloadMs                         float64 // that it waits for host memory
 }
 
-// A cohort is the decoders whose latest token came at one moment.
-type cohort struct{ lastTokenMs, count float64 }
-
-func (r *rank) reset(replica *Replica) {
+func (r *rank) reset(replica *Replica, jobs *Jobs) {
+	r.histories.reset()
 	*r = rank{
-		Replica: replica, promptsEnding: r.promptsEnding[:0], cohorts: r.cohorts[:0],
-		decoders: decoders{filed: r.decoders.filed[:0]},
+		Config: replica.Config, replica: replica, jobs: jobs, waiting: emptyQueue(), inbound: emptyQueue(),
+		promptsEnding: r.promptsEnding[:0], decoders: decoders{filed: r.decoders.filed[:0]},
+		stalls: stalls{cohorts: r.stalls.cohorts[:0]}, histories: r.histories,
 	}
-	r.jobs.reset()
-	r.inbound.reset()
-	r.head = &r.jobs.end
 }
 
-func (r *rank) waiting() bool { return r.head != &r.jobs.end }
-
-func (r *rank) working() bool { return r.decoders.count > 0 || r.leftTokens > 0 }
+func (r *rank) job(id int) *Job { return &(*r.jobs)[id] }
 
 // plan fills in the next step, and returns how many like it can follow one
 // another: until a job ends, the cache fills or the prompt in hand runs short of
 // a whole chunk. Arrivals are the replica's concern.
-func (r *rank) plan() (steps float64) {
-	r.step.Decodes, r.step.Prefills, r.step.PrefillTokens, r.reloadMs = 0, 0, 0, 0
-	if r.Role == engine.Decode {
-		r.join()
-	} else if r.PrefillFirst {
-		r.planPrefills()
-	}
-	if r.step.Prefills == 0 {
-		preempted := r.makeRoom()
-		r.step.Decodes = r.decoders.count
-		if preempted {
-			return 1
-		}
+func (r *rank) plan(plannedAtMs float64) (steps float64) {
+	r.decodes, r.prefills, r.prefillTokens, r.attendedPairs, r.reloadMs = 0, 0, 0, 0, 0
+	asked := r.waiting.readyMs <= plannedAtMs || r.leftTokens > 0
+	if asked {
 		if r.Role == engine.Decode {
+			r.join()
+		} else if r.PrefillFirst {
+			r.planPrefills()
+		}
+	}
+	if r.prefills == 0 {
+		preempted := r.outgrows(1) && r.makeRoom()
+		r.decodes = r.decoders.count
+		switch {
+		case preempted:
+			return 1
+		case r.inbound.readyMs <= plannedAtMs:
 			r.grant()
-		} else if !r.PrefillFirst {
+		case asked && !r.PrefillFirst && r.Role != engine.Decode:
 			r.planPrefills()
 		}
 	}
@@ -78,55 +79,68 @@ func (r *rank) plan() (steps float64) {
 		return 1
 	}
 	steps = math.Inf(1)
-	if d := &r.decoders; r.step.Decodes > 0 {
-		if steps = fast.Min(r.stepsThatFit(), d.stepsUntilDue()); steps > minJumpTokens {
+	if d := &r.decoders; r.decodes > 0 {
+		if steps = float64(d.stepsUntilDue()); r.outgrows(steps) && r.preempts() {
+			steps = (r.Cache.Bytes - r.heldBytes()) / r.growthBytes
+		}
+		if steps > minJumpTokens {
 			steps = fast.Min(steps, minJumpTokens+maxJumpGrowth*d.contextTokens/d.count)
 		}
 	}
-	if r.step.Prefills > 0 {
-		steps = fast.Min(steps, 1+float64(r.leftTokens-1)/r.step.PrefillTokens)
+	if r.prefills > 0 {
+		steps = fast.Min(steps, 1+float64(r.leftTokens-1)/r.prefillTokens)
 	}
 	return steps
 }
 
 // planPrefills spends the rest of the step's token budget on waiting prompts.
 func (r *rank) planPrefills() {
-	budget := r.MaxBatchTokens - int(r.step.Decodes)*(r.DraftTokens+1)
-	for !r.holding && budget > 0 && (r.leftTokens > 0 || r.admit()) {
-		chunk := min(budget, r.leftTokens)
-		r.step.AddChunk(r.tokens(r.head)-float64(r.leftTokens), float64(chunk))
+	if r.replica.holding {
+		return
+	}
+	budget := r.MaxBatchTokens - int(r.decodes)*(r.DraftTokens+1)
+	for budget > 0 && (r.leftTokens > 0 || r.hasTurn() && r.admit()) {
+		j, chunk := r.job(r.waiting.first), min(budget, r.leftTokens)
+		tokens := float64(chunk)
+		r.prefills++
+		r.prefillTokens += tokens
+		r.attendedPairs += tokens * (j.tokens - float64(r.leftTokens) + tokens/2)
 		budget -= chunk
 		if r.leftTokens -= chunk; r.leftTokens == 0 {
-			r.promptsEnding = append(r.promptsEnding, r.head)
-			r.head = r.head.next
+			r.promptsEnding = append(r.promptsEnding, j.ID)
+			r.waiting.pop(*r.jobs)
 		}
 	}
 }
 
-// hasTurn reports whether the job at head has arrived, and fewer than MaxSeqs run.
+// hasTurn reports whether the first waiting job has arrived, and fewer than MaxSeqs run.
 func (r *rank) hasTurn() bool {
-	if !r.waiting() || r.head.ReadyMs > r.plannedAtMs {
+	if r.waiting.readyMs > r.replica.plannedAtMs {
 		return false
 	}
-	full := int(r.decoders.count)+len(r.promptsEnding) >= r.MaxSeqs
-	r.seqsFull = r.seqsFull || full
-	return !full
+	if int(r.decoders.count)+len(r.promptsEnding) < r.MaxSeqs {
+		return true
+	}
+	r.replica.seqsFull = true
+	return false
 }
 
-// admit starts the prefill of the job at head, if it is its turn and there is room.
+// admit starts the prefill of the first waiting job, if there is room.
 func (r *rank) admit() bool {
-	j := r.head
-	if !r.hasTurn() || !r.reserve(j) {
+	j := r.job(r.waiting.first)
+	if !r.reserve(j) {
 		return false
 	}
 	r.number(j)
-	tokens := int(r.tokens(j))
-	hitTokens, reloadMs := r.lookUp(j)
-	hitTokens = min(hitTokens, tokens-1) // Even a prompt that is wholly cached computes its last token.
-	r.leftTokens = tokens - hitTokens
+	hitTokens, reloadMs := j.CachedTokens, 0.0
+	if j.History != 0 {
+		hitTokens, reloadMs = r.lookUp(j)
+	}
+	hitTokens = min(hitTokens, int(j.tokens)-1) // Even a prompt that is wholly cached computes its last token.
+	r.leftTokens = int(j.tokens) - hitTokens
 	r.reloadMs += reloadMs
 	if !j.started {
-		j.AdmittedMs, j.HitTokens, j.ReloadMs = r.nowMs, hitTokens, reloadMs
+		j.AdmittedMs, j.HitTokens, j.ReloadMs = r.replica.nowMs, hitTokens, reloadMs
 	}
 	return true
 }
@@ -138,103 +152,97 @@ func (r *rank) number(j *Job) {
 
 // makeRoom preempts the newest jobs until every decoder can grow for a step.
 func (r *rank) makeRoom() (preempted bool) {
-	for r.stepsThatFit() < 1 {
-		preempted, r.cacheFull = true, true
+	for r.outgrows(1) && r.preempts() {
+		preempted, r.replica.cacheFull = true, true
 		r.preempt()
 	}
 	return preempted
 }
 
 func (r *rank) preempt() {
-	j := r.head
+	j := r.job(r.waiting.first)
 	if r.leftTokens > 0 {
 		r.leftTokens = 0
 		r.unpark(j)
 	} else {
-		j = j.prev
-		r.decoders.remove(&r.Config, j)
-		newest := &r.cohorts[len(r.cohorts)-1]
-		j.lastTokenMs = newest.lastTokenMs
-		if newest.count--; newest.count == 0 {
-			r.cohorts = r.cohorts[:len(r.cohorts)-1]
+		j = r.job(r.decoders.newest)
+		r.decoders.unfile(&r.Config, j)
+		r.decoders.unlink(*r.jobs, j)
+		r.weigh()
+		if j.lastTokenMs = r.replica.nowMs; r.stalls.count > r.decoders.count {
+			j.lastTokenMs = r.stalls.dropNewest()
 		}
 		r.retain(j)
+		if r.Role == engine.Decode { // It cannot prefill, so the job's cache waits in host memory.
+			r.inbound.pushFront(j)
+		} else {
+			r.waiting.pushFront(j)
+		}
 	}
 	j.Preemptions++
-	r.preemptions++
-	r.finalBytes -= r.finalBytesOf(j)
-	if r.Role == engine.Decode { // It cannot prefill, so the job's cache waits in host memory.
-		j.unlink()
-		j.insertBefore(r.inbound.end.next)
-	} else {
-		r.head = j
-	}
+	r.replica.preemptions++
+	r.finalBytes -= j.finalBytes
 }
 
-// run hands out the tokens of so many planned steps, which have just ended.
-func (r *rank) run(steps float64) {
-	if r.step.Prefills > 0 {
-		r.leftTokens -= int((steps - 1) * r.step.PrefillTokens)
-	}
-	paused := r.decoders.count
-	if r.step.Decodes > 0 {
-		r.countGaps(steps)
-		r.decoders.advance(&r.Config, steps)
-		paused = 0
+// run hands out the tokens of so many planned steps, which began at startMs and have just ended.
+func (r *rank) run(steps, startMs float64) {
+	r.leftTokens -= int((steps - 1) * r.prefillTokens)
+	d := &r.decoders
+	if r.decodes > 0 {
+		d.advance(&r.Config, steps)
+		r.decoderBytes += steps * r.growthBytes
+		r.stalls.clear()
+	} else {
+		r.stalls.extend(d.count, startMs)
 	}
 	r.noteUse()
-	for j := r.decoders.due(); j != nil; j = r.decoders.due() {
-		r.decoders.remove(&r.Config, j)
-		r.decodeOrEnd(j)
+	for d.count > 0 && d.stepsUntilDue() == 0 {
+		j := r.job(d.filed[d.first].job)
+		if d.unfile(&r.Config, j); j.stepsDone < j.Steps { // It has only filled its window.
+			d.file(&r.Config, j)
+			continue
+		}
+		d.unlink(*r.jobs, j)
+		r.end(j)
 	}
-	for _, j := range r.promptsEnding {
-		r.endPrompt(j)
+	for _, id := range r.promptsEnding {
+		r.endPrompt(r.job(id))
 	}
 	r.promptsEnding = r.promptsEnding[:0]
-	if served := r.decoders.count - paused; served > 0 {
-		r.cohorts = append(r.cohorts, cohort{r.nowMs, served})
-	}
-}
-
-func (r *rank) countGaps(steps float64) {
-	if u := r.Usage; u != nil {
-		for _, c := range r.cohorts {
-			u.addGaps(r.nowMs-(steps-1)*r.stepMs-c.lastTokenMs, c.count)
-		}
-		if steps > 1 {
-			u.addGaps(r.stepMs, (steps-1)*r.decoders.count)
-		}
-	}
-	r.cohorts = r.cohorts[:0]
+	r.weigh()
 }
 
 // endPrompt gives a job the token that its last chunk yields.
 func (r *rank) endPrompt(j *Job) {
-	if r.Role == engine.Prefill { // It stays parked until it is released.
-		j.FirstTokenMs = r.nowMs
-		j.unlink()
-		r.ended = append(r.ended, j)
+	p := r.replica
+	switch {
+	case r.Role == engine.Prefill: // It stays parked until it is released.
+		j.FirstTokenMs = p.nowMs
+		p.ended = append(p.ended, j.ID)
 		return
-	}
-	r.unpark(j)
-	if j.started {
-		j.stepsDone++
-		if r.Usage != nil {
-			r.Usage.addGaps(r.nowMs-j.lastTokenMs, 1)
+	case j.started:
+		if r.setProgress(j, j.stepsDone+1); p.Usage != nil {
+			p.Usage.addGaps(p.nowMs-j.lastTokenMs, 1)
 		}
-	} else {
-		j.started, j.FirstTokenMs = true, r.nowMs
+	default:
+		r.setProgress(j, 0)
+		j.FirstTokenMs = p.nowMs
 	}
 	r.decodeOrEnd(j)
 }
 
+// decodeOrEnd moves a parked job that has had a token into the batch, unless that was its last.
 func (r *rank) decodeOrEnd(j *Job) {
-	if j.stepsDone < j.Steps {
-		r.decoders.add(&r.Config, j)
+	if r.unpark(j); j.stepsDone == j.Steps {
+		r.end(j)
 		return
 	}
-	j.unlink()
-	r.finalBytes -= r.finalBytesOf(j)
+	r.decoders.link(*r.jobs, j)
+	r.decoders.file(&r.Config, j)
+}
+
+func (r *rank) end(j *Job) {
+	r.finalBytes -= j.finalBytes
 	r.retain(j)
-	r.ended = append(r.ended, j)
+	r.replica.ended = append(r.replica.ended, j.ID)
 }

@@ -23,6 +23,7 @@ type Replica struct {
 	plannedAtMs float64 // the next step can hold only jobs that were ready by then
 	nextMs      float64
 	idle        bool
+	working     bool // some job is under way
 
 	// The run of steps under way, if steps is not 0.
 	steps, stepMs float64
@@ -34,26 +35,25 @@ type Replica struct {
 	replan              bool // the second step would differ from the first
 	cacheFull, seqsFull bool // a job waits for the planned run, for that reason
 	preemptions         int
-	ended, granted      []*Job
+	ended, granted      []int
 }
 
-// Reset makes the replica an idle one at time zero. It keeps its buffers.
-func (p *Replica) Reset(config Config) {
+// Reset makes the replica an idle one at time zero, whose jobs will be in the
+// given table. It keeps its buffers.
+func (p *Replica) Reset(config Config, jobs *Jobs) {
 	*p = Replica{Config: config.Filled(), ranks: p.ranks, nextMs: math.Inf(1), idle: true, ended: p.ended, granted: p.granted}
 	if cap(p.ranks) < p.Ranks {
 		p.ranks = make([]rank, p.Ranks)
 	}
 	p.ranks = p.ranks[:p.Ranks]
 	for i := range p.ranks {
-		p.ranks[i].reset(p)
+		p.ranks[i].reset(p, jobs)
 	}
 }
 
 // Submit queues a job, and cuts the run under way short if that would pass it by.
 func (p *Replica) Submit(j *Job) {
-	r := &p.ranks[j.Rank]
-	if r.jobs.push(j); !r.waiting() {
-		r.head = j
+	if r := &p.ranks[j.Rank]; r.waiting.push(*r.jobs, j) {
 		p.interrupt(j.ReadyMs)
 	}
 }
@@ -62,17 +62,15 @@ func (p *Replica) Submit(j *Job) {
 // It is for starting a replay, before any job is submitted.
 func (p *Replica) Resume(j *Job, stepsDone int) bool {
 	r := &p.ranks[j.Rank]
-	j.started, j.stepsDone = true, stepsDone
+	r.setProgress(j, stepsDone)
 	if stepsDone < 0 || int(r.decoders.count) >= p.MaxSeqs || !r.reserve(j) {
-		j.started, j.stepsDone = false, 0
+		j.Renew(j.InputTokens)
 		return false
 	}
-	r.unpark(j)
 	r.number(j)
-	r.jobs.push(j)
-	r.decoders.add(&p.Config, j)
-	r.cohorts = append(r.cohorts[:0], cohort{count: r.decoders.count})
-	p.idle, p.nextMs = false, 0
+	r.decodeOrEnd(j)
+	r.weigh()
+	p.idle, p.working, p.nextMs = false, true, 0
 	return true
 }
 
@@ -90,36 +88,46 @@ func (p *Replica) Progress(j *Job) (atMs, stepsLeft float64) {
 // NextEventMs is when Advance is due: +Inf while there is nothing to do.
 func (p *Replica) NextEventMs() float64 { return p.nextMs }
 
-// Advance moves on to the next event. It returns the jobs that ended then, and
-// those that were granted room. Both slices hold until the next call.
-func (p *Replica) Advance() (ended, granted []*Job) {
-	p.ended, p.granted, p.nowMs = p.ended[:0], p.granted[:0], p.nextMs
-	if p.steps == 0 {
-		p.plan()
-	} else {
-		p.endRun()
+// Advance moves on to the next event. Where a run ends and no job with it, nothing
+// can come before the next plan, so it makes that too. It returns how many events it took.
+func (p *Replica) Advance() (events int) {
+	p.ended = p.ended[:0]
+	p.granted = p.granted[:0]
+	startMs := p.nowMs
+	p.nowMs = p.nextMs
+	if p.steps > 0 {
+		p.endRun(startMs)
+		if events++; len(p.ended) > 0 {
+			return events
+		}
 	}
-	return p.ended, p.granted
+	p.plan()
+	return events + 1
 }
 
+// Ended lists the IDs of the jobs that ended at the last event.
+func (p *Replica) Ended() []int { return p.ended }
+
+// Granted lists those that were given room at it.
+func (p *Replica) Granted() []int { return p.granted }
+
 func (p *Replica) plan() {
-	working := false
-	for i := 0; i < len(p.ranks) && !working; i++ {
-		working = p.ranks[i].working()
-	}
-	if !working {
+	if !p.working {
 		p.plannedAtMs = p.nowMs
 	}
 	p.replan, p.cacheFull, p.seqsFull = false, false, false
-	steps, arrivalMs, tokens := p.balance(), math.Inf(1), 0.0
+	steps, arrivalMs, tokens := math.Inf(1), math.Inf(1), 0.0
+	if p.BalanceSteps > 0 {
+		steps = p.balance()
+	}
 	for i := range p.ranks {
 		r := &p.ranks[i]
-		steps = fast.Min(steps, r.plan())
-		tokens += r.step.Decodes + r.step.PrefillTokens
-		arrivalMs = fast.Min(arrivalMs, fast.Min(r.jobs.arrivalMs(r.head, p.plannedAtMs), r.inbound.arrivalMs(r.inbound.end.next, p.plannedAtMs)))
+		steps = fast.Min(steps, r.plan(p.plannedAtMs))
+		tokens += r.decodes + r.prefillTokens
+		arrivalMs = fast.Min(arrivalMs, fast.Min(r.waiting.arrivalMs(p.plannedAtMs), r.inbound.arrivalMs(p.plannedAtMs)))
 	}
-	if p.Usage != nil {
-		p.Usage.CacheFull, p.Usage.SeqsFull = p.Usage.CacheFull || p.cacheFull, p.Usage.SeqsFull || p.seqsFull
+	if u := p.Usage; (p.cacheFull || p.seqsFull) && u != nil {
+		u.CacheFull, u.SeqsFull = u.CacheFull || p.cacheFull, u.SeqsFull || p.seqsFull
 	}
 	switch {
 	case tokens > 0:
@@ -131,7 +139,7 @@ func (p *Replica) plan() {
 
 // balance decides whether to hold prompts back, and returns for how many steps that holds.
 func (p *Replica) balance() (steps float64) {
-	allDecode, allHavePrompts := p.BalanceSteps > 0, true
+	allDecode, allHavePrompts := true, true
 	for i := 0; i < len(p.ranks) && allDecode; i++ {
 		r := &p.ranks[i]
 		allDecode, allHavePrompts = r.decoders.count > 0, allHavePrompts && (r.leftTokens > 0 || r.hasTurn())
@@ -146,28 +154,23 @@ func (p *Replica) balance() (steps float64) {
 	return math.Inf(1)
 }
 
-// arrivalMs is when a job of the queue reaches the scheduler, if that is still to come.
-func (q *queue) arrivalMs(j *Job, plannedAtMs float64) float64 {
-	if j == &q.end || j.ReadyMs <= plannedAtMs {
-		return math.Inf(1)
-	}
-	return j.ReadyMs
-}
-
-func (p *Replica) endRun() {
+func (p *Replica) endRun(startMs float64) {
 	if p.plannedAtMs = p.nowMs; p.Async {
 		p.plannedAtMs -= p.stepMs
 	}
 	if p.Usage != nil {
-		p.Usage.addRun(p)
+		p.Usage.addRun(p, startMs)
 	}
+	underWay := 0.0
 	for i := range p.ranks {
-		p.ranks[i].run(p.steps)
+		r := &p.ranks[i]
+		r.run(p.steps, startMs)
+		underWay += r.decoders.count + float64(r.leftTokens)
 	}
 	if p.holding {
 		p.heldSteps += p.steps
 	}
-	p.steps, p.idle = 0, false
+	p.steps, p.idle, p.working = 0, false, underWay > 0
 }
 
 // interrupt has the scheduler look again at its first chance after a moment.

@@ -40,28 +40,41 @@ func (u *Usage) Reset() {
 
 func (u *Usage) addGaps(gapMs, count float64) { u.Gaps.Add(gapMs, u.Weight*count) }
 
-func (u *Usage) addRun(p *Replica) {
-	steps := u.Weight * p.steps
-	runMs, share := steps*p.stepMs, 1/float64(len(p.ranks))
-	u.BusyMs += runMs
-	decodes := 0.0
+// addRun counts the run that a replica began at startMs, before its tokens are handed out.
+func (u *Usage) addRun(p *Replica, startMs float64) {
+	var decodes, decoders, resumed, cacheBytes, prompting float64 // summed over the ranks
 	for i := range p.ranks {
 		r := &p.ranks[i]
-		decodes += share * r.step.Decodes
-		u.DecoderMs += share * runMs * r.decoders.count
-		u.StalledMs += share * runMs * (r.decoders.count - r.step.Decodes)
-		u.CacheByteMs += share * runMs * (r.decoderBytes() + r.growthBytes()*p.steps/2)
-		if r.step.Prefills > 0 {
-			u.PromptMs += share * runMs
+		decodes += r.decodes
+		decoders += r.decoders.count
+		cacheBytes += r.decoderBytes + r.growthBytes*p.steps/2
+		prompting += fast.Min(r.prefills, 1)
+		heldBytes := r.heldBytes()
+		if r.decodes > 0 {
+			heldBytes += p.steps * r.growthBytes
+			for _, c := range r.stalls.cohorts {
+				u.addGaps(startMs+p.stepMs-c.lastTokenMs, c.count)
+			}
+			resumed += r.stalls.count
 		}
+		u.PeakCacheBytes = fast.Max(u.PeakCacheBytes, heldBytes)
 	}
-	s := &p.step
-	if s.Decodes > 0 {
-		u.decodes += steps * decodes
-		u.decode.addDecodes(s, steps, float64(len(p.ranks))*decodes*float64(p.DraftTokens+1)-s.Decodes*float64(p.DraftTokens+1))
+	steps, share := u.Weight*p.steps, 1/float64(len(p.ranks))
+	runMs, s := steps*p.stepMs, &p.step
+	u.BusyMs += runMs
+	u.DecoderMs += share * runMs * decoders
+	u.StalledMs += share * runMs * (decoders - decodes)
+	u.CacheByteMs += share * runMs * cacheBytes
+	if gaps := p.steps*decodes - resumed; gaps > 0 {
+		u.addGaps(p.stepMs, gaps)
 	}
-	if s.Prefills > 0 {
+	if decodes > 0 {
+		u.decodes += steps * share * decodes
+		u.decode.addDecodes(s, steps, (decodes-s.Decodes)*float64(p.DraftTokens+1))
+	}
+	if prompting > 0 {
 		u.PrefillMs += runMs
+		u.PromptMs += share * runMs * prompting
 		u.prefill.addDecodes(s, steps, s.PeerTokens)
 		u.prefill.addPrefills(s, steps)
 	}

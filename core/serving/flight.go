@@ -2,64 +2,60 @@ package serving
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/scheduler"
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// A flight is a request on its way through the cluster.
+// A flight is a request on its way through the cluster. It has a job in each
+// pool, under its own ID.
 type flight struct {
 	traffic.Request
-	index int // in the order of sending; negative if it was under way at the start, or has ended
-
-	job      scheduler.Job  // on the replica that decodes it
-	prefill  *scheduler.Job // on the one that prefills it, which may be the same
-	at, from place          // those two replicas
-	apart    *scheduler.Job // memory for a second job
+	index    int   // in the order of sending; negative if it was under way at the start, or has ended
+	at, from place // the ranks that decode and prefill it, which may be the same
 
 	frontEndMs, transferMs float64
 }
 
-// flights hands out flights, and finds them by the ID of their jobs.
-type flights struct {
-	all  []*flight
-	used int
-	free []*flight
+// newFlight returns an ID that is not in use. It may move the flights and the jobs.
+func (s *simulation) newFlight() (id int) {
+	if last := len(s.free) - 1; last >= 0 {
+		id = s.free[last]
+		s.free = s.free[:last]
+		return id
+	}
+	id = len(s.flights)
+	s.flights = extended(s.flights)
+	s.decode.jobs = extended(s.decode.jobs)
+	s.decode.jobs[id].ID = id
+	if s.disaggregated() {
+		s.prefill.jobs = extended(s.prefill.jobs)
+	}
+	return id
 }
 
-func (p *flights) reset() { p.used, p.free = 0, p.free[:0] }
-
-func (p *flights) get() *flight {
-	if last := len(p.free) - 1; last >= 0 {
-		f := p.free[last]
-		p.free = p.free[:last]
-		return f
+// extended has one entry more, which may hold an old value. It doubles the memory
+// where append would add a quarter, and so copies a large table less often.
+func extended[S ~[]E, E any](table S) S {
+	if len(table) == cap(table) {
+		table = slices.Grow(table, len(table)+16)
 	}
-	if p.used == len(p.all) {
-		more := make([]flight, 16+len(p.all)/2)
-		for i := range more {
-			more[i].job.ID = len(p.all)
-			p.all = append(p.all, &more[i])
-		}
-	}
-	p.used++
-	return p.all[p.used-1]
-}
-
-func (p *flights) put(f *flight) {
-	f.index = -1
-	p.free = append(p.free, f)
+	return table[:len(table)+1]
 }
 
 // decodeSteps is how many steps follow the first token of the i-th answer.
-//
-// With speculation that varies by chance, which draws users of equal lengths
-// apart. A step's yield is taken as 1 or the whole draft, at half of that
-// variance, and a part of the last step's is wasted.
 func decodeSteps(c *scheduler.Config, outputTokens, i int) int {
 	if c.AcceptedTokens == 1 {
 		return outputTokens - 1
 	}
+	return speculatedSteps(c, outputTokens, i)
+}
+
+// speculatedSteps varies by chance, which draws users of equal lengths apart. A
+// step's yield is taken as 1 or the whole draft, at half of that variance, and a
+// part of the last step's is wasted.
+func speculatedSteps(c *scheduler.Config, outputTokens, i int) int {
 	const stride = 0.6180339887498949 // The golden ratio spreads any stretch evenly.
 	mean, most := c.AcceptedTokens, float64(c.DraftTokens+1)
 	variance, tokens := (mean-1)*(most-mean)/2, float64(outputTokens-1)

@@ -1,5 +1,7 @@
 package serving
 
+import "github.com/ridgepoint/ridgepoint/core/scheduler"
+
 // A place is one attention rank of one replica.
 type place struct{ replica, rank int32 }
 
@@ -13,7 +15,8 @@ type port struct {
 type router struct {
 	*Pool
 	routing  Routing
-	first    int // the index of the pool's first replica in the simulation
+	engines  []scheduler.Replica
+	jobs     scheduler.Jobs
 	replicas []destination
 	ports    []port
 	next     int     // the replica whose turn it is, which also wins a tie
@@ -22,29 +25,35 @@ type router struct {
 
 type destination struct{ load, nextRank int }
 
-func (r *router) reset(pool *Pool, routing Routing, first int) {
+func (r *router) reset(pool *Pool, routing Routing, engines []scheduler.Replica) {
 	*r = router{
-		Pool: pool, routing: routing, first: first, homes: r.homes[:0],
+		Pool: pool, routing: routing, engines: engines, jobs: extended(r.jobs[:0]), homes: r.homes[:0],
 		replicas: append(r.replicas[:0], make([]destination, pool.Replicas)...),
 		ports:    append(r.ports[:0], make([]port, pool.ranks())...),
 	}
+	for i := range engines {
+		engines[i].Reset(pool.Config, &r.jobs)
+	}
 }
+
+func (r *router) replica(at place) *scheduler.Replica { return &r.engines[at.replica] }
 
 func (r *router) port(at place) *port { return &r.ports[int(at.replica)*r.Ranks+int(at.rank)] }
 
 // route picks a request's place. A conversation of 0 has no home.
-func (r *router) route(conversation int) (at place) {
+func (r *router) route(conversation int) place {
+	if len(r.ports) == 1 {
+		return place{}
+	}
+	return r.routeAmongMany(conversation)
+}
+
+func (r *router) routeAmongMany(conversation int) (at place) {
 	sticky := r.routing == Sticky && conversation > 0
-	switch {
-	case len(r.ports) == 1:
-		return at
-	case sticky && conversation <= len(r.homes):
+	if sticky && conversation <= len(r.homes) {
 		at = r.homes[conversation-1]
-	default:
-		at = r.choose()
-		if sticky { // Conversations come in the order of their numbers.
-			r.homes = append(r.homes, at)
-		}
+	} else if at = r.choose(); sticky { // Conversations come in the order of their numbers.
+		r.homes = append(r.homes, at)
 	}
 	r.count(at, +1)
 	return at

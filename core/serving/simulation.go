@@ -21,8 +21,10 @@ type simulation struct {
 
 	replicas        []scheduler.Replica // decode's, then prefill's
 	decode, prefill router
-	transfers       fast.Heap[*flight] // by the time that they arrive
-	flights         flights
+	entry           *router        // of the pool that computes prompts
+	transfers       fast.Heap[int] // flights, by the time that they arrive
+	flights         []flight       // by ID, from 1
+	free            []int          // IDs
 	// copies is how many real replicas each one stands for, where a turn can land on any.
 	copies int
 
@@ -41,30 +43,14 @@ func (s *simulation) reset(c *Cluster, source traffic.Source) {
 		s.replicas = make([]scheduler.Replica, count)
 	}
 	s.replicas = s.replicas[:count]
-	for i := range s.replicas {
-		if i < c.Decode.Replicas {
-			s.replicas[i].Reset(c.Decode.Config)
-		} else {
-			s.replicas[i].Reset(c.Prefill.Config)
-		}
+	s.decode.reset(&s.Decode, c.Routing, s.replicas[:c.Decode.Replicas])
+	s.prefill.reset(&s.Prefill, c.Routing, s.replicas[c.Decode.Replicas:])
+	if s.entry = &s.decode; s.disaggregated() {
+		s.entry = &s.prefill
 	}
-	s.decode.reset(&s.Decode, c.Routing, 0)
-	s.prefill.reset(&s.Prefill, c.Routing, c.Decode.Replicas)
 	s.transfers.Reset()
-	s.flights.reset()
+	s.flights, s.free = append(s.flights[:0], flight{index: -1}), s.free[:0]
 	s.tally.reset()
-}
-
-func (s *simulation) replica(r *router, at place) *scheduler.Replica {
-	return &s.replicas[r.first+int(at.replica)]
-}
-
-// entryRouter is that of the pool which computes prompts.
-func (s *simulation) entryRouter() *router {
-	if s.disaggregated() {
-		return &s.prefill
-	}
-	return &s.decode
 }
 
 // next handles the next event, and reports whether there was one. Of events at
@@ -96,72 +82,77 @@ func (s *simulation) next() bool {
 
 // send takes the source's next request through the router and a front end.
 func (s *simulation) send() {
-	f := s.flights.get()
+	id := s.newFlight()
+	f := &s.flights[id]
 	s.source.Next(&f.Request)
 	f.index = s.sent
 	s.sent++
-	s.place(f)
-	entry := s.entryRouter()
-	port, j := entry.port(f.from), f.prefill
+	j := s.place(id)
+	port, replica := s.entry.port(f.from), s.entry.replica(f.from)
 	workMs := s.FrontEnd.RequestMs + s.FrontEnd.TokenMs*float64(f.InputTokens)
 	port.frontEndFreeMs = fast.Max(fast.Max(port.frontEndFreeMs, s.SetupMs), f.SentMs) + workMs
-	j.ReadyMs = port.frontEndFreeMs + s.FrontEnd.TransitMs + s.FrontEnd.StreamMs*s.replica(entry, f.from).Decoding(j.Rank)
+	j.ReadyMs = port.frontEndFreeMs + s.FrontEnd.TransitMs + s.FrontEnd.StreamMs*replica.Decoding(j.Rank)
 	f.frontEndMs = j.ReadyMs - f.SentMs
-	s.tally.send(f, workMs)
-	if s.disaggregated() && s.Link.ReservesFirst {
-		s.askDecoder(f, j.ReadyMs)
+	if s.tally.to > 0 {
+		s.tally.send(f, workMs)
+	}
+	if s.Link.ReservesFirst && s.disaggregated() {
+		s.askDecoder(id, j.ReadyMs)
 	} else {
-		s.replica(entry, f.from).Submit(j)
+		replica.Submit(j)
 	}
 }
 
-// place routes a new request, and writes its jobs.
-func (s *simulation) place(f *flight) {
+// place routes a new request and writes its jobs. It returns the one that computes the prompt.
+func (s *simulation) place(id int) *scheduler.Job {
 	s.underWay++
-	f.from, f.transferMs = s.entryRouter().route(f.Conversation), 0
-	f.at, f.prefill = f.from, &f.job
-	j := &f.job
-	j.Renew()
-	j.Rank, j.InputTokens, j.CachedTokens, j.Returns, j.History = int(f.from.rank), f.InputTokens, f.CachedTokens, f.Returns, f.Conversation
+	f, j := &s.flights[id], &s.decode.jobs[id]
+	f.from = s.entry.route(f.Conversation)
+	f.at, f.transferMs = f.from, 0
+	j.Renew(f.InputTokens)
+	j.Rank, j.CachedTokens, j.Returns, j.History = int(f.from.rank), f.CachedTokens, f.Returns, f.Conversation
 	j.Steps = decodeSteps(&s.Decode.Config, f.OutputTokens, f.index)
 	if s.copies > 1 && f.Conversation > 0 {
 		// The turn lands on one of the replicas that this one stands for.
 		j.History = f.Conversation*s.copies + int(uint32(f.index)*2654435761>>8)%s.copies
 	}
 	if s.disaggregated() {
-		if f.apart == nil {
-			f.apart = new(scheduler.Job)
-		}
-		f.prefill, *f.apart = f.apart, f.job
-		f.prefill.Steps = 0
+		s.prefill.jobs[id] = *j
+		j = &s.prefill.jobs[id]
+		j.Steps = 0
 	}
+	return j
 }
 
 func (s *simulation) advance(replica int) {
-	s.work += s.replicas[replica].Ranks / 4
-	ended, granted := s.replicas[replica].Advance()
-	for _, j := range ended {
-		if f := s.flights.all[j.ID]; replica < s.Decode.Replicas {
-			s.finish(f)
+	p := &s.replicas[replica]
+	s.work += p.Advance()*(1+p.Ranks/4) - 1
+	for _, id := range p.Ended() {
+		if replica < s.Decode.Replicas {
+			s.finish(id)
 		} else {
-			s.prefilled(f)
+			s.prefilled(id)
 		}
 	}
-	for _, j := range granted {
-		s.granted(s.flights.all[j.ID])
+	for _, id := range p.Granted() {
+		s.granted(id)
 	}
 }
 
-func (s *simulation) finish(f *flight) {
+func (s *simulation) finish(id int) {
+	f := &s.flights[id]
 	s.finished++
 	s.underWay--
 	s.decode.count(f.at, -1)
-	s.tally.finish(f, s.nowMs)
+	if s.tally.covers(f) {
+		s.tally.finish(f, &s.entry.jobs[id], &s.decode.jobs[id], s.nowMs)
+	}
 	s.source.Done(&f.Request, s.nowMs)
 	if s.endsMs != nil {
 		s.endsMs = append(s.endsMs, s.nowMs)
 	}
-	s.flights.put(f)
+	f.index = -1
+	s.free = append(s.free, id)
 }
 
 // decoding counts the requests that are generating tokens.

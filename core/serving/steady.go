@@ -37,17 +37,17 @@ func (s *simulation) finishAtPace() {
 	if t.pending == 0 {
 		return
 	}
-	flights := s.flights.all[:s.flights.used]
-	for _, f := range flights {
-		if t.covers(f) && !f.job.Decoding() {
+	jobs := s.decode.jobs
+	for id := range s.flights {
+		if t.covers(&s.flights[id]) && !jobs[id].Decoding() {
 			return
 		}
 	}
 	paceMs := t.decode.Gaps.Mean()
-	for _, f := range flights {
-		if t.covers(f) {
-			atMs, steps := s.replica(&s.decode, f.at).Progress(&f.job)
-			t.finish(f, atMs+steps*paceMs)
+	for id := range s.flights {
+		if f := &s.flights[id]; t.covers(f) {
+			atMs, steps := s.decode.replica(f.at).Progress(&jobs[id])
+			t.finish(f, &s.entry.jobs[id], &jobs[id], atMs+steps*paceMs)
 		}
 	}
 }

@@ -79,10 +79,8 @@ func (s *simulation) open(requests int, detailed bool) {
 func (t *tally) covers(f *flight) bool { return t.from <= f.index && f.index < t.to }
 
 func (t *tally) send(f *flight, frontEndMs float64) {
-	if t.to > 0 {
-		weight, _ := t.stretch.of(f.index)
-		t.frontEndMs += weight * frontEndMs
-	}
+	weight, _ := t.stretch.of(f.index)
+	t.frontEndMs += weight * frontEndMs
 	if t.covers(f) {
 		t.pending++
 	}
@@ -95,13 +93,11 @@ func (t *tally) transfer(sendMs, receiveMs float64) {
 	}
 }
 
-func (t *tally) finish(f *flight, endMs float64) {
-	if !t.covers(f) {
-		return
-	}
+// finish counts a request that it covers, with its jobs in the two pools.
+func (t *tally) finish(f *flight, p, decode *scheduler.Job, endMs float64) {
 	t.pending--
 	weight, lateMs := t.stretch.of(f.index)
-	p, firstMs := f.prefill, f.job.FirstTokenMs
+	firstMs := decode.FirstTokenMs
 	latency := Means{TTFTMs: firstMs - f.SentMs + lateMs, E2EMs: endMs - f.SentMs + lateMs}
 	t.ttft.Add(latency.TTFTMs, weight)
 	t.e2e.Add(latency.E2EMs, weight)
@@ -122,10 +118,10 @@ func (t *tally) finish(f *flight, endMs float64) {
 	t.inputTokens += weight * float64(f.InputTokens)
 	t.outputTokens += weight * float64(f.OutputTokens)
 	t.hitTokens += weight * float64(p.HitTokens)
-	t.preemptions += weight * float64(f.job.Preemptions)
+	t.preemptions += weight * float64(decode.Preemptions)
 	if f.Returns {
 		history := min(f.CachedTokens, f.InputTokens-1)
-		if p != &f.job { // A prefill pool never saw the last answer, which is on average as long as this one.
+		if p != decode { // A prefill pool never saw the last answer, which is on average as long as this one.
 			history -= f.OutputTokens
 		}
 		t.historyTokens += weight * float64(history)

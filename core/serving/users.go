@@ -141,18 +141,19 @@ func (p *Replayer) seed(s *simulation, w *traffic.Workload, r rhythm) (seeded in
 	count := s.decoders(w, 0.5)
 	groupSize := replicas * math.Pow(max(float64(count)/replicas, 1), r.groupPower)
 	for i := range count {
-		f := s.flights.get()
+		id := s.newFlight()
+		f, j := &s.flights[id], &s.decode.jobs[id]
 		p.generator.UnderWay(&f.Request, i)
 		f.index = -1 - i
-		s.place(f)
+		s.place(id)
 		if s.disaggregated() {
 			s.prefill.count(f.from, -1)
 			f.at = s.decode.route(0)
-			f.job.Rank = int(f.at.rank)
+			j.Rank = int(f.at.rank)
 		}
 		progress := 1 - math.Floor(float64(i)/groupSize)*groupSize/float64(count)
-		if !s.replica(&s.decode, f.at).Resume(&f.job, min(int(progress*float64(f.job.Steps)), f.job.Steps-1)) {
-			s.finish(f) // Its user sends the next request, which waits.
+		if !s.decode.replica(f.at).Resume(j, min(int(progress*float64(j.Steps)), j.Steps-1)) {
+			s.finish(id) // Its user sends the next request, which waits.
 		} else {
 			seeded++
 		}

@@ -45,6 +45,7 @@ func (h *Heap[T]) Pop() T {
 		}
 		entries[i], i = entries[child], child
 	}
-	entries[i], h.entries = entries[last], entries[:last]
+	entries[i] = entries[last]
+	h.entries = h.entries[:last]
 	return least
 }
