@@ -2,6 +2,7 @@ package roofline
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -12,11 +13,12 @@ import (
 // safe for concurrent use.
 type Deployment struct {
 	Spec
-	kernels           []kernel
-	decodes, prefills []*kernel // those of the two axes
-	sums              []axisSum // of the other axes that have any
-	host              host
-	drafter           *Deployment // nil where nothing is drafted, or n-grams are
+	kernels      []kernel
+	mixers       []*kernel // those of the decode axis, and from firstPrefill on those of the prefill axis
+	firstPrefill int
+	sums         []axisSum // of the other axes that have any
+	host         host
+	drafter      *Deployment // nil where nothing is drafted, or n-grams are
 
 	step Step // the one being timed; on the stack it would escape
 }
@@ -33,9 +35,10 @@ func (d *Deployment) setKernels(kernels []kernel) {
 	for i := range kernels {
 		switch k := &kernels[i]; {
 		case k.axis == decodeAxis:
-			d.decodes = append(d.decodes, k)
+			d.mixers = slices.Insert(d.mixers, d.firstPrefill, k)
+			d.firstPrefill++
 		case k.axis == prefillAxis:
-			d.prefills = append(d.prefills, k)
+			d.mixers = append(d.mixers, k)
 		case !summed[k.axis]:
 			d.sums, summed[k.axis] = append(d.sums, axisSum{k.axis, new([knots]float64)}), true
 		}
@@ -76,30 +79,25 @@ func (d *Deployment) count(s *Step, c *counts) {
 func (d *Deployment) passUs(s *Step, c *counts) (us float64) {
 	for _, sum := range d.sums {
 		knot, share := between(c[sum.axis])
-		if sum.knotsUs[knot] == 0 {
-			d.fill(sum, knot)
+		lowUs, highUs := sum.knotsUs[knot], sum.knotsUs[knot+1]
+		if lowUs*highUs == 0 {
+			lowUs, highUs = d.fill(sum, knot, share)
 		}
-		if share > 0 && sum.knotsUs[knot+1] == 0 {
-			d.fill(sum, knot+1)
-		}
-		us += sum.knotsUs[knot] + share*(sum.knotsUs[knot+1]-sum.knotsUs[knot])
+		us += lowUs + share*(highUs-lowUs)
 	}
+	// Those of decode come first, and each kind runs only in a step that has its work.
+	from, to := d.firstPrefill, d.firstPrefill
 	if s.Decodes > 0 {
-		for _, k := range d.decodes {
-			us += d.totalUs(k, s)
-		}
+		from = 0
 	}
 	if s.Prefills > 0 {
-		for _, k := range d.prefills {
-			us += d.totalUs(k, s)
-		}
+		to = len(d.mixers)
+	}
+	for _, k := range d.mixers[from:to] {
+		size, length := k.work(s)
+		us += float64(k.calls) * k.callUs(size, length, d.WhatIf.LaunchUs)
 	}
 	return us
-}
-
-func (d *Deployment) totalUs(k *kernel, s *Step) float64 {
-	size, length := k.work(s)
-	return float64(k.calls) * k.callUs(size, length, d.WhatIf.LaunchUs)
 }
 
 // microbatch makes s what one pass through a pipeline carries. The stages work on
@@ -136,29 +134,34 @@ func (d *Deployment) bubbleUs(s *Step, gpuUs float64) float64 {
 func ways(things, most float64) float64 { return fast.Min(fast.Max(things, 1), most) }
 
 // The knots of a curve are the floats with three bits of mantissa, eight to an
-// octave, so that finding them takes a shift.
+// octave, so that finding them takes a shift. They reach far past any step's tokens.
 const (
 	knotShift = 52 - 3
-	knots     = 28 << 3
+	knots     = 36 << 3
 	oneBits   = 1023 << 52
 )
 
 // between finds the knot at or below count, and how far count is towards the next.
 func between(count float64) (knot uint64, share float64) {
-	count = fast.Max(count, 1)
-	knot = min((math.Float64bits(count)-oneBits)>>knotShift, knots-2)
-	low := countAt(knot)
-	return knot, (count - low) / (countAt(knot+1) - low)
+	bits := min(math.Float64bits(fast.Max(1, count))-oneBits, (knots-2)<<knotShift)
+	return bits >> knotShift, float64(int64(bits%(1<<knotShift))) / (1 << knotShift)
 }
 
 func countAt(knot uint64) float64 { return math.Float64frombits(oneBits + knot<<knotShift) }
 
-func (d *Deployment) fill(sum axisSum, knot uint64) {
-	for i := range d.kernels {
-		if k := &d.kernels[i]; k.axis == sum.axis {
-			sum.knotsUs[knot] += float64(k.calls) * d.knotUs(k, knot)
+// fill times the knots on either side of a count, as far as they matter and are not known.
+func (d *Deployment) fill(sum axisSum, low uint64, share float64) (lowUs, highUs float64) {
+	for knot := low; knot <= low+uint64(math.Ceil(share)); knot++ {
+		if sum.knotsUs[knot] > 0 {
+			continue
+		}
+		for i := range d.kernels {
+			if k := &d.kernels[i]; k.axis == sum.axis {
+				sum.knotsUs[knot] += float64(k.calls) * d.knotUs(k, knot)
+			}
 		}
 	}
+	return sum.knotsUs[low], sum.knotsUs[low+1]
 }
 
 func (d *Deployment) knotUs(k *kernel, knot uint64) float64 {

@@ -56,8 +56,8 @@ type Latency struct {
 
 func latencyOf(h *histogram.Histogram) Latency {
 	ms := []float64{0.5, 0.9, 0.95, 0.99}
-	h.Quantiles(ms)
-	return Latency{h.Mean(), ms[0], ms[1], ms[2], ms[3]}
+	meanMs := h.Summary(ms)
+	return Latency{meanMs, ms[0], ms[1], ms[2], ms[3]}
 }
 
 // Means holds the mean of each latency.

@@ -43,7 +43,7 @@ func (s *simulation) finishAtPace() {
 			return
 		}
 	}
-	paceMs := t.decode.Gaps.Mean()
+	paceMs := t.decode.Gaps.Summary(nil)
 	for id := range s.flights {
 		if f := &s.flights[id]; t.covers(f) {
 			atMs, steps := s.decode.replica(f.at).Progress(&jobs[id])

@@ -100,22 +100,31 @@ func (g *Generator) nextPauseMs() float64 {
 	return g.ThinkMs * g.pauses[g.order.pauses.at(g.drawn.pauses-1)]
 }
 
-func (g *Generator) inputTokens(i int) int { return g.draw(&g.input, &g.order.inputs, inputStride, i) }
+func (g *Generator) inputTokens(i int) int {
+	if !g.input.varies {
+		return g.input.Mean
+	}
+	return g.draw(&g.input, i)
+}
+
 func (g *Generator) outputTokens(i int) int {
-	return g.draw(&g.output, &g.order.outputs, outputStride, i)
+	if !g.output.varies {
+		return g.output.Mean
+	}
+	return g.draw(&g.output, i)
 }
 
 // draw gives the i-th length. Runs of long ones matter with a tail or a queue,
 // but a short benchmark has the stated mean only if they come evenly.
-func (g *Generator) draw(s *sampler, o *order, stride float64, i int) int {
-	switch {
-	case s.P99 == 0 && s.reachTokens == 0:
-		return s.Mean
-	case g.long && (s.P99 > 0 || g.RatePerS > 0):
-		return s.quantile((float64(o.at(i)) + 0.5) / quantiles)
-	default:
-		return s.quantile(evenly(stride, i))
+func (g *Generator) draw(s *sampler, i int) int {
+	o, stride := &g.order.inputs, inputStride
+	if s == &g.output {
+		o, stride = &g.order.outputs, outputStride
 	}
+	if g.long && (s.P99 > 0 || g.RatePerS > 0) {
+		return s.quantile((float64(o.at(i)) + 0.5) / quantiles)
+	}
+	return s.quantile(evenly(stride, i))
 }
 
 // NextMs implements [Source].

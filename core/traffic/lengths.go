@@ -42,6 +42,7 @@ func (l Lengths) longest() int {
 // A sampler draws from Lengths.
 type sampler struct {
 	Lengths
+	varies      bool
 	reachTokens float64
 	tail        [quantiles]float64 // with a P99, the equally likely lengths in rising order
 	below       [quantiles]float64 // and the share of all tokens in the shorter ones
@@ -53,7 +54,7 @@ func (s *sampler) reset(l Lengths) {
 		return
 	}
 	s.Lengths, s.reachTokens = l, l.reach()
-	if l.P99 > 0 {
+	if s.varies = l.P99 > 0 || s.reachTokens > 0; l.P99 > 0 {
 		s.fitTail()
 	}
 }

@@ -27,13 +27,16 @@ type Source interface {
 	Done(r *Request, nowMs float64)
 }
 
-// cut shortens a request to a context limit, if there is one. The prompt gives
-// way first, down to half of the limit, and it loses its middle: the tokens that
-// are new stay new.
+// cut shortens a request to a context limit, if there is one.
 func (r *Request) cut(limitTokens int) {
-	if limitTokens == 0 || r.InputTokens+r.OutputTokens <= limitTokens {
-		return
+	if limitTokens > 0 && r.InputTokens+r.OutputTokens > limitTokens {
+		r.shorten(limitTokens)
 	}
+}
+
+// shorten has the prompt give way first, down to half of the limit. It loses its
+// middle: the tokens that are new stay new.
+func (r *Request) shorten(limitTokens int) {
 	input := min(r.InputTokens, max(limitTokens-r.OutputTokens, limitTokens/2, 1))
 	if r.Conversation > 0 {
 		r.CachedTokens = max(r.CachedTokens-(r.InputTokens-input), 0)

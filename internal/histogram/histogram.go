@@ -10,63 +10,71 @@ import (
 // The buckets are the leading bits of a float: 64 to an octave, so a quantile
 // is within 1.6% and adding a sample needs no logarithm or sort.
 const (
-	bucketShift = 52 - 6
-	buckets     = 48 << 6
-	smallest    = 1.0 / 64
+	bucketShift  = 52 - 6
+	buckets      = 48 << 6
+	smallestBits = (1023 - 6) << 52 // of 1/64
 )
 
 type bucket struct{ weight, sum float64 }
 
-// A Histogram holds positive samples. The zero value is empty.
+// A Histogram holds samples that are not negative. The zero value is empty.
 type Histogram struct {
-	total    bucket
-	from, to int // the buckets in use
+	from, to uint64 // the buckets in use
 	buckets  [buckets]bucket
 }
 
 // Add counts a sample weight times.
 func (h *Histogram) Add(x, weight float64) {
-	octaves := math.Float64bits(fast.Max(x, smallest)) - math.Float64bits(smallest)
-	i := int(min(octaves>>bucketShift, buckets-1))
+	i := (math.Float64bits(x) - smallestBits) >> bucketShift
+	if i < h.from || i >= h.to {
+		i = h.widen(x)
+	}
+	b := &h.buckets[i]
+	b.weight += weight
+	b.sum += weight * x
+}
+
+// widen takes the bucket of x into use. The first and the last hold all that lies beyond them.
+func (h *Histogram) widen(x float64) (i uint64) {
+	i = min((math.Float64bits(fast.Max(x, math.Float64frombits(smallestBits)))-smallestBits)>>bucketShift, buckets-1)
 	if h.to == 0 || i < h.from {
 		h.from = i
 	}
 	h.to = max(h.to, i+1)
-	h.buckets[i].weight += weight
-	h.buckets[i].sum += weight * x
-	h.total.weight += weight
-	h.total.sum += weight * x
+	return i
 }
 
 // Reset forgets the samples.
 func (h *Histogram) Reset() {
 	clear(h.buckets[h.from:h.to])
-	h.total, h.from, h.to = bucket{}, 0, 0
+	h.from, h.to = 0, 0
 }
 
-// Mean is exact, and 0 without samples.
-func (h *Histogram) Mean() float64 {
-	if h.total.weight == 0 {
-		return 0
+func (h *Histogram) total() (total bucket) {
+	for _, b := range h.buckets[h.from:h.to] {
+		total.weight += b.weight
+		total.sum += b.sum
 	}
-	return h.total.sum / h.total.weight
+	return total
 }
 
-// Quantiles replaces each of some rising shares, all below 1, by the mean of
-// the bucket that holds it, or by 0 without samples.
-func (h *Histogram) Quantiles(shares []float64) {
-	if h.total.weight == 0 {
+// Summary returns the exact mean, and replaces each of some rising shares, all
+// below 1, by the mean of the bucket that holds it. Without samples all are 0.
+func (h *Histogram) Summary(shares []float64) (mean float64) {
+	total := h.total()
+	if total.weight == 0 {
 		clear(shares)
-		return
+		return 0
 	}
 	i, below := h.from, h.buckets[h.from].weight
 	for k, share := range shares {
-		for below < share*h.total.weight {
+		for below < share*total.weight {
 			i++
 			below += h.buckets[i].weight
 		}
 		shares[k] = h.buckets[i].sum / h.buckets[i].weight
 	}
+	return total.sum / total.weight
 }
 
 // A Bin is the share of the samples that lie from Low up to High.
@@ -78,13 +86,13 @@ type Bin struct {
 
 // Bins divides the samples' range into no more than most bins, of about equal
 // width on a logarithmic axis.
-func (h *Histogram) Bins(most int) (bins []Bin) {
-	edge := func(i int) float64 { return math.Float64frombits(math.Float64bits(smallest) + uint64(i)<<bucketShift) }
-	width := (h.to - h.from + most - 1) / most
+func (h *Histogram) Bins(most uint64) (bins []Bin) {
+	edge := func(i uint64) float64 { return math.Float64frombits(smallestBits + i<<bucketShift) }
+	width, total := (h.to-h.from+most-1)/most, h.total()
 	for from := h.from; from < h.to; from += width {
 		bin := Bin{Low: edge(from), High: edge(from + width)}
 		for _, b := range h.buckets[from:min(from+width, h.to)] {
-			bin.Share += b.weight / h.total.weight
+			bin.Share += b.weight / total.weight
 		}
 		bins = append(bins, bin)
 	}
