@@ -85,6 +85,20 @@ func (p *Replica) Progress(j *Job) (atMs, stepsLeft float64) {
 	return p.nowMs, float64(j.lastStep - p.ranks[j.Rank].decoders.step)
 }
 
+// AppendState adds what its next steps depend on, apart from its jobs' progress and
+// any histories. Times count from atMs.
+func (p *Replica) AppendState(state []float64, atMs float64) []float64 {
+	if p.idle {
+		return append(state, 0)
+	}
+	state = append(state, 1, p.nowMs-atMs, p.plannedAtMs-atMs, p.steps, p.decodeMs, p.heldSteps)
+	for i := range p.ranks {
+		r := &p.ranks[i]
+		state = append(state, float64(r.leftTokens), r.prefillTokens, r.stalls.count, r.heldBytes()/max(r.Cache.Bytes, 1))
+	}
+	return state
+}
+
 // NextEventMs is when Advance is due: +Inf while there is nothing to do.
 func (p *Replica) NextEventMs() float64 { return p.nextMs }
 

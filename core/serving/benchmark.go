@@ -41,10 +41,12 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 	w, replayed := &short.workload, min(requests, most)
 	var skip stretch
 	var gapMs float64 // between the ends of skipped requests
+	lastLook := requests - 2*w.Users
 	if skipped := requests - replayed; skipped > 0 {
 		skip = stretch{from: replayed / 3, to: 2 * replayed / 3}
 		if w.Users > 0 { // Whole rounds, since users may come in waves.
 			skip.to = skip.from + (skip.to-skip.from)/w.Users*w.Users
+			lastLook = skip.from
 		} else {
 			sendingMs := fast.Ratio(1000, w.RatePerS)
 			if gapMs = sendingMs; w.Batch > 0 || w.RatePerS > p.maxRatePerS(&m.cluster, w) {
@@ -57,18 +59,23 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 	}
 	s := p.start(&short)
 	s.open(replayed, p.Detailed)
-	s.tally.stretch = skip
+	t := &s.tally
+	t.stretch = skip
+	p.cycle.reset(&m.cluster, w, lastLook)
 	for s.next() {
-		if skip.each > 0 {
-			s.tally.decode.Weight, _ = skip.of(s.finished)
-			s.tally.prefill.Weight = s.tally.decode.Weight
+		if s.sent == p.cycle.next && p.cycle.look(s) {
+			replayed, fewest = p.skipRounds(w.Users, requests), math.MaxInt
+		}
+		if t.stretch.each > 0 {
+			t.decode.Weight, _ = t.stretch.of(s.finished)
+			t.prefill.Weight = t.decode.Weight
 		}
 		if s.work > maxWork/8 && s.finished < replayed/8 && fewest < replayed/2 {
 			return report, max(s.finished, 1)
 		}
 	}
 	if w.Users > 0 { // Little's law
-		gapMs = (s.tally.stretchMs/float64(max(skip.to-skip.from, 1)) + w.ThinkMs) / float64(w.Users)
+		gapMs = (t.stretchMs/float64(max(t.stretch.to-t.stretch.from, 1)) + w.ThinkMs) / float64(w.Users)
 	}
 	return s.report(s.nowMs + gapMs*float64(requests-replayed)), 0
 }

@@ -16,6 +16,7 @@ type Replayer struct {
 	simulation simulation
 	generator  traffic.Generator
 	endsMs     []float64
+	cycle      cycleFinder
 
 	// The last search for a highest rate, which a sweep or a drag over rates asks again.
 	searched struct {

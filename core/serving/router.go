@@ -38,7 +38,9 @@ func (r *router) reset(pool *Pool, routing Routing, engines []scheduler.Replica)
 
 func (r *router) replica(at place) *scheduler.Replica { return &r.engines[at.replica] }
 
-func (r *router) port(at place) *port { return &r.ports[int(at.replica)*r.Ranks+int(at.rank)] }
+func (r *router) portIndex(at place) int { return int(at.replica)*r.Ranks + int(at.rank) }
+
+func (r *router) port(at place) *port { return &r.ports[r.portIndex(at)] }
 
 // route picks a request's place. A conversation of 0 has no home.
 func (r *router) route(conversation int) place {

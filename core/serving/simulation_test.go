@@ -127,17 +127,41 @@ func TestJumpsEqualTheOracle(t *testing.T) {
 		if w.Batch == 0 {
 			w.Requests = rapid.IntRange(1, 60).Draw(t, "requests")
 		}
+		equalsTheOracle(t, &reused, drawCluster(t, w), w)
+	})
+}
+
+func TestRoundsThatRepeatEqualTheOracle(t *testing.T) {
+	var reused Replayer
+	skipping := 0
+	seeded(t, 1000, func(t *rapid.T) {
+		w := traffic.Workload{
+			Users: rapid.IntRange(1, 12).Draw(t, "users"),
+			Input: lengths(rapid.IntRange(1, 900).Draw(t, "input"), 0), Output: lengths(rapid.IntRange(1, 60).Draw(t, "output"), 0),
+		}
+		w.Requests = rapid.IntRange(4*w.Users, 30*w.Users).Draw(t, "requests")
 		c := drawCluster(t, w)
-		o := runOracle(c, w)
-		got, want := reused.Replay(c, w), o.figures(0, 1)
-		checkLatency(t, "TTFT", got.TTFT, want.ttft)
-		checkLatency(t, "TPOT", got.TPOT, want.tpot)
-		checkLatency(t, "E2E", got.E2E, want.e2e)
-		checkLatency(t, "ITL", got.ITL, want.itl)
-		if got.Preemptions != want.preemptions || got.CacheHitRate != want.hitRate || !scalar.EqualWithinRel(got.DurationMs, o.nowMs, 1e-9) {
-			t.Fatalf("%d preemptions and %v hit in %v ms, want %d and %v in %v", got.Preemptions, got.CacheHitRate, got.DurationMs, want.preemptions, want.hitRate, o.nowMs)
+		c.Decode.Role, c.Decode.DraftTokens, c.Decode.AcceptedTokens, c.Prefill = engine.Aggregated, 0, 0, Pool{}
+		equalsTheOracle(t, &reused, c, w)
+		if reused.simulation.sent < w.Requests {
+			skipping++
 		}
 	})
+	if t.Logf("rounds were skipped in %d cases", skipping); skipping < 100 {
+		t.Error("that is too few to check the shortcut")
+	}
+}
+
+func equalsTheOracle(t *rapid.T, p *Replayer, c Cluster, w traffic.Workload) {
+	o := runOracle(c, w)
+	got, want := p.Replay(c, w), o.figures(0, 1)
+	checkLatency(t, "TTFT", got.TTFT, want.ttft)
+	checkLatency(t, "TPOT", got.TPOT, want.tpot)
+	checkLatency(t, "E2E", got.E2E, want.e2e)
+	checkLatency(t, "ITL", got.ITL, want.itl)
+	if got.Preemptions != want.preemptions || got.CacheHitRate != want.hitRate || !scalar.EqualWithinRel(got.DurationMs, o.nowMs, 1e-9) {
+		t.Fatalf("%d preemptions and %v hit in %v ms, want %d and %v in %v", got.Preemptions, got.CacheHitRate, got.DurationMs, want.preemptions, want.hitRate, o.nowMs)
+	}
 }
 
 func quantile(p float64, samples []float64) float64 {

@@ -127,6 +127,9 @@ func (g *Generator) draw(s *sampler, i int) int {
 	return s.quantile(evenly(stride, i))
 }
 
+// Limit ends the workload after so many more requests.
+func (g *Generator) Limit(requests int) { g.unsent = requests }
+
 // NextMs implements [Source].
 func (g *Generator) NextMs() float64 {
 	switch {

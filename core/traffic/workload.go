@@ -31,6 +31,11 @@ type Workload struct {
 // Converses reports whether requests follow on from earlier ones.
 func (w *Workload) Converses() bool { return w.Turns > 1 }
 
+// Uniform reports whether all requests are alike, and follow their answers without a pause.
+func (w *Workload) Uniform() bool {
+	return !w.Converses() && w.ThinkMs == 0 && w.input().longest() == w.Input.Mean && w.Output.longest() == w.Output.Mean
+}
+
 // HasTail reports whether some requests are far longer than most.
 func (w *Workload) HasTail() bool { return w.Input.P99 > w.Input.Mean || w.Output.P99 > w.Output.Mean }
 
