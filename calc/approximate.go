@@ -61,7 +61,7 @@ func (c *Calculator) Approximate(s Scenario, role engine.Role, request MeanReque
 		return nil, false
 	}
 	_, memory := u.memory()
-	deployment, err := c.compile(u.spec)
+	deployment, err := c.compile(&u.spec)
 	if err != nil {
 		return nil, false
 	}

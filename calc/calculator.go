@@ -28,7 +28,8 @@ type Calculator struct {
 	heads        memo[head, *model.Model]
 	gpus         memo[string, gpu.GPU]
 	calibrations memo[string, Calibration]
-	deployments  memo[roofline.Spec, *roofline.Deployment]
+	deployments  memo[layout, *roofline.Deployment]
+	evidence     memo[kind, *evidence]
 	replayer     serving.Replayer
 }
 
@@ -62,6 +63,7 @@ type estimate struct {
 	prefiller  *roofline.Deployment // of those that prefill, which may be the same
 	first      *roofline.Memory     // of the first pipeline stage
 	tightest   *roofline.Memory     // of the stage whose cache fills first
+	evidence   *evidence
 	cluster    serving.Cluster
 	report     serving.Report
 }
@@ -75,14 +77,38 @@ func (c *Calculator) prepare(s Scenario) (*estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &estimate{setup: u}
+	e := &estimate{setup: u, evidence: c.evidenceFor(u)}
 	e.first, e.tightest = u.memory()
 	return e, c.cluster(e)
 }
 
-func (c *Calculator) compile(spec roofline.Spec) (*roofline.Deployment, error) {
-	deployment, err := c.deployments.get(spec, roofline.Compile)
-	return deployment, Blame("model", err)
+// A layout is the part of a spec that tells most deployments apart. The whole
+// takes half as long to hash as to compile.
+type layout struct {
+	model, drafter *model.Model
+	tables         *mfu.Tables
+	parallel       model.Parallel
+	engine         engine.ID
+	weights, cache gpu.Precision
+	role           engine.Role
+
+	maxBatchTokens, draftTokens, attentionRank int
+}
+
+func (c *Calculator) compile(spec *roofline.Spec) (*roofline.Deployment, error) {
+	key := layout{
+		spec.Model, spec.Speculation.Drafter, spec.Tables, spec.Parallel, spec.Engine.ID, spec.Weights, spec.KVCache, spec.Role,
+		spec.MaxBatchTokens, spec.Speculation.DraftTokens, spec.WhatIf.AttentionRank,
+	}
+	if known := c.deployments[key]; known != nil && known.Spec == *spec {
+		return known, nil
+	}
+	deployment, err := roofline.Compile(*spec)
+	if err != nil {
+		return nil, Blame("model", err)
+	}
+	c.deployments.put(key, deployment)
+	return deployment, nil
 }
 
 // maxMemoEntries keeps a long session's memory flat.
@@ -96,12 +122,15 @@ func (m *memo[K, V]) get(key K, compute func(K) (V, error)) (V, error) {
 		return value, nil
 	}
 	value, err := compute(key)
-	if err != nil {
-		return value, err
+	if err == nil {
+		m.put(key, value)
 	}
+	return value, err
+}
+
+func (m *memo[K, V]) put(key K, value V) {
 	if *m == nil || len(*m) >= maxMemoEntries {
 		*m = memo[K, V]{}
 	}
 	(*m)[key] = value
-	return value, nil
 }

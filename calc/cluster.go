@@ -33,7 +33,7 @@ func (c *Calculator) cluster(e *estimate) (err error) {
 }
 
 func (c *Calculator) pool(u *setup) (serving.Pool, *roofline.Deployment, error) {
-	deployment, err := c.compile(u.spec)
+	deployment, err := c.compile(&u.spec)
 	if err != nil {
 		return serving.Pool{}, nil, err
 	}

@@ -4,20 +4,45 @@ import (
 	"math"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/core/mfu"
+	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/core/uncertainty"
 )
 
 // HasServingRuns reports whether any engine has published runs on a GPU with these figures.
 func HasServingRuns(g gpu.GPU) bool { return uncertainty.Published().HasRuns(&g, "") }
 
+// A kind is all that the published runs near a scenario depend on, but for its sizes.
+type kind struct {
+	model  *model.Model
+	tables *mfu.Tables // of the GPU
+	traits uncertainty.Traits
+}
+
+// evidence is what has been measured near a kind.
+type evidence struct {
+	uncertainty.Vicinity
+	traits  uncertainty.Traits
+	hasRuns bool // of its engine on its GPU
+}
+
+func (c *Calculator) evidenceFor(u *setup) *evidence {
+	traits := uncertainty.Traits{
+		Engine: u.Engine, Weights: u.Weights,
+		DataParallel: u.DP > 1, Pipelined: u.PP > 1, Disaggregated: u.PrefillReplicas > 0, Speculative: u.Speculation != "",
+	}
+	found, _ := c.evidence.get(kind{u.spec.Model, u.spec.Tables, traits}, func(kind) (*evidence, error) {
+		published := uncertainty.Published()
+		traits.Architecture = uncertainty.ArchitectureOf(u.spec.Model)
+		return &evidence{published.Vicinity(&u.gpu, &traits), traits, published.HasRuns(&u.gpu, u.Engine)}, nil
+	})
+	return found
+}
+
 // asCase describes a result for the judging of its errors.
 func (e *estimate) asCase(r *Result) uncertainty.Case {
 	c := uncertainty.Case{
-		GPU: e.gpu,
-		Traits: uncertainty.Traits{
-			Architecture: uncertainty.ArchitectureOf(e.spec.Model), Engine: e.Engine, Weights: e.Weights,
-			DataParallel: e.DP > 1, Pipelined: e.PP > 1, Disaggregated: e.PrefillReplicas > 0, Speculative: e.Speculation != "",
-		},
+		GPU: e.gpu, Traits: e.evidence.traits,
 		Sizes:     uncertainty.Sizes{GPUs: float64(e.Parallel().GPUs()), Batch: r.MeanBatch, InputTokens: float64(e.InputTokens)},
 		Datasheet: !e.gpu.Measured(), CacheFull: r.KVFull, QueuedShare: r.QueueMs / r.TTFTMs,
 		AcceptanceReach: e.acceptanceReach, Conversations: e.Turns > 1,
@@ -29,17 +54,17 @@ func (e *estimate) asCase(r *Result) uncertainty.Case {
 }
 
 // likeCases says in words what a range rests on.
-func likeCases(c *uncertainty.Case, around *uncertainty.Surroundings) string {
+func (e *estimate) likeCases(around *uncertainty.Surroundings) string {
 	text := "runs far from this set-up"
 	switch {
-	case !uncertainty.Published().HasRuns(&c.GPU, c.Engine):
+	case !e.evidence.hasRuns:
 		text = "runs on other GPUs or engines"
 	case around.Distance < uncertainty.Near:
 		text = "runs near this set-up"
 	case around.Distance < 2*uncertainty.Near:
 		text = "runs of similar set-ups"
 	}
-	if c.Conversations {
+	if e.Turns > 1 {
 		text += "; no measured run has conversations"
 	}
 	return text
@@ -48,8 +73,8 @@ func likeCases(c *uncertainty.Case, around *uncertainty.Surroundings) string {
 // addRanges sets the ranges of a result whose other figures are in place.
 func (e *estimate) addRanges(r *Result) {
 	c := e.asCase(r)
-	around := uncertainty.Published().Around(&c)
-	r.LikeCases = likeCases(&c, &around)
+	around := e.evidence.Around(c.Sizes)
+	r.LikeCases = e.likeCases(&around)
 	var reaches [uncertainty.Latencies]uncertainty.Reach
 	for latency, metric := range [...]string{uncertainty.TTFT: "ttft_ms", uncertainty.TPOT: "tpot_ms", uncertainty.E2E: "e2e_ms"} {
 		reach := uncertainty.Fitted().Reach(&c, &around, uncertainty.Latency(latency))

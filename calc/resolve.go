@@ -57,6 +57,15 @@ var defaults = sync.OnceValue(func() (s Scenario) {
 	return s
 })
 
+// defaultValues points at each field's variable in them.
+var defaultValues = sync.OnceValue(func() (values []any) {
+	s := defaults()
+	for i := range fields {
+		values = append(values, fields[i].in(&s))
+	}
+	return values
+})
+
 func (c *Calculator) resolve(s Scenario) (*setup, error) {
 	if s.PrefillReplicas > 0 {
 		return c.resolvePools(s)
@@ -73,13 +82,9 @@ func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 	u := &setup{Scenario: s, role: role}
 	u.fillWorkload()
 	turnsGiven := u.Turns > 0
-	for i := range fields {
-		f := &fields[i]
-		if err := f.check(&u.Scenario); err != nil {
+	for i, value := range defaultValues() {
+		if err := fields[i].checkOrFill(fields[i].in(&u.Scenario), value); err != nil {
 			return u, err
-		}
-		if f.Default != "" && f.number(&u.Scenario) == 0 && f.get(&u.Scenario) == "" {
-			_ = f.set(&u.Scenario, f.Default) // defaults has checked it.
 		}
 	}
 	if u.TurnTokens > 0 && !turnsGiven && u.Trace == nil {

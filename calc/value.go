@@ -149,3 +149,28 @@ func (f *Field) validate(variable any) error {
 	}
 	return nil
 }
+
+// checkOrFill validates a variable that is set, and gives one that is not the value of another.
+func (f *Field) checkOrFill(variable, other any) error {
+	var isSet bool
+	switch value := variable.(type) {
+	case *int:
+		isSet = fill(value, other)
+	case *float64:
+		isSet = fill(value, other)
+	case *string:
+		isSet = fill(value, other)
+	}
+	if isSet {
+		return f.validate(variable)
+	}
+	return nil
+}
+
+func fill[T comparable](variable *T, other any) (isSet bool) {
+	var zero T
+	if isSet = *variable != zero; !isSet {
+		*variable = *other.(*T)
+	}
+	return isSet
+}

@@ -83,7 +83,7 @@ func (c *Calculator) LowRank(s Scenario) (LowRank, error) {
 		resident bool
 	}{{&r.BaselineMs, 0, false}, {&r.StreamedMs, r.Rank, false}, {&r.ResidentMs, r.Rank, r.FitsL2}} {
 		u.spec.WhatIf.AttentionRank, u.spec.WhatIf.Resident = variant.rank, variant.resident
-		deployment, err := c.compile(u.spec)
+		deployment, err := c.compile(&u.spec)
 		if err != nil {
 			return LowRank{}, err
 		}

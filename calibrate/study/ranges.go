@@ -38,7 +38,8 @@ func judge(outcomes, byDeployment []Outcome, by Fold) (list []judged) {
 	for fold, indices := range folds {
 		others := uncertainty.NewEvidence(slices.Concat(slices.Concat(setups[:fold]...), slices.Concat(setups[fold+1:]...)))
 		for _, i := range indices {
-			list[i] = judged{&outcomes[i], others.Around(&outcomes[i].Case), fold}
+			c := &outcomes[i].Case
+			list[i] = judged{&outcomes[i], others.Vicinity(&c.GPU, &c.Traits).Around(c.Sizes), fold}
 		}
 	}
 	return list

@@ -100,8 +100,9 @@ func Parameters() []Parameter { return slices.Clone(parameters()) }
 
 // Fitted returns the embedded values.
 func Fitted() (o Overheads) {
+	rows := parameters()
 	for i := range o {
-		o[i] = parameters()[i].Value
+		o[i] = rows[i].Value
 	}
 	return o
 }

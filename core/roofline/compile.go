@@ -12,6 +12,9 @@ import (
 // activationBytes is the size of a value between kernels.
 const activationBytes = 2
 
+// usualKernels is room for those of a dense model.
+const usualKernels = 12
+
 // compiler gathers a deployment's kernels. It keeps the first error, so that
 // the code that lists them reads like the model.
 type compiler struct {
@@ -29,7 +32,7 @@ type compiler struct {
 // Compile lists the kernels of one GPU in each pipeline stage.
 func Compile(spec Spec) (*Deployment, error) {
 	d := &Deployment{Spec: spec}
-	c := compiler{Spec: &d.Spec, gpu: spec.Tables.GPU()}
+	c := compiler{Spec: &d.Spec, gpu: spec.Tables.GPU(), kernels: make([]kernel, 0, usualKernels)}
 	blocks := 1 // each ends in a norm and, across GPUs, an all-reduce; the first is the embedding
 	for _, whole := range spec.Model.Groups {
 		blocks += whole.Layers * c.addLayers(whole.Share(spec.Parallel))

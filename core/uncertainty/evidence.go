@@ -2,7 +2,6 @@ package uncertainty
 
 import (
 	"math"
-	"sort"
 	"sync"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
@@ -45,8 +44,9 @@ type Evidence struct {
 }
 
 type place struct {
-	box
-	gpu gpu.GPU
+	traits             point
+	gpus, batch, input span
+	gpu                gpu.GPU
 	// weight is how much the set-up's errors count, and speed and ttft how far they reach.
 	weight      float64
 	speed, ttft Reach
@@ -58,9 +58,9 @@ func NewEvidence(setups []Setup) *Evidence {
 	for i := range setups {
 		s, p := &setups[i], &e.places[i]
 		p.gpu, _ = gpu.Lookup(s.GPU)
-		traits := pointOf(&p.gpu, &s.Traits)
-		p.low = traits.sized(Sizes{s.FewestGPUs, s.SmallestBatch, s.ShortestInput})
-		p.high = traits.sized(Sizes{s.MostGPUs, s.LargestBatch, s.LongestInput})
+		low, high := Sizes{s.FewestGPUs, s.SmallestBatch, s.ShortestInput}.scaled(), Sizes{s.MostGPUs, s.LargestBatch, s.LongestInput}.scaled()
+		p.traits, p.gpus = pointOf(&p.gpu, &s.Traits), spanOf(low.GPUs, high.GPUs)
+		p.batch, p.input = spanOf(low.Batch, high.Batch), spanOf(low.InputTokens, high.InputTokens)
 		p.weight = math.Sqrt(float64(s.Runs))
 		p.speed, p.ttft = reachOf(s.SpeedLow, s.SpeedHigh), reachOf(s.TTFTLow, s.TTFTHigh)
 		if !s.HasTTFT {
@@ -89,64 +89,4 @@ func (e *Evidence) HasRuns(g *gpu.GPU, id engine.ID) bool {
 		}
 	}
 	return false
-}
-
-// A Neighbour is a measured set-up and its distance from a case. One is about as
-// far as another engine on the same model and GPU.
-type Neighbour struct {
-	*Setup
-	Distance float64
-}
-
-// Near is the distance up to which set-ups differ in about one trait.
-const Near = 0.75
-
-// Nearness puts the distance in words.
-func (n Neighbour) Nearness() string {
-	switch {
-	case n.Distance < Near/3:
-		return "very close"
-	case n.Distance < Near:
-		return "close"
-	case n.Distance < 2*Near:
-		return "similar"
-	default:
-		return "distant"
-	}
-}
-
-// Nearest lists up to count set-ups, the nearest first.
-func (e *Evidence) Nearest(c *Case, count int) []Neighbour {
-	at := c.point()
-	all := make([]Neighbour, len(e.setups))
-	for i := range all {
-		all[i] = Neighbour{&e.setups[i], math.Sqrt(e.places[i].squaredDistance(&at))}
-	}
-	sort.SliceStable(all, func(i, j int) bool { return all[i].Distance < all[j].Distance })
-	return all[:min(count, len(all))]
-}
-
-// Surroundings is what the evidence says of a case.
-type Surroundings struct {
-	Distance    float64 // to the nearest set-up
-	Speed, TTFT Reach   // of the errors nearby
-}
-
-// Around averages the set-ups' errors by inverse distance (Shepard's method), so
-// that the answer moves smoothly with the case.
-func (e *Evidence) Around(c *Case) Surroundings {
-	const closest = 0.15 // Squared distances well below this count alike.
-	at, nearest, total := c.point(), math.Inf(1), 0.0
-	var s Surroundings
-	for i := range e.places {
-		p := &e.places[i]
-		squared := p.squaredDistance(&at)
-		if squared < nearest {
-			nearest = squared
-		}
-		spread := (closest + squared) * (closest + squared)
-		weight := p.weight / (spread * spread)
-		s.Speed, s.TTFT, total = s.Speed.plus(weight, p.speed), s.TTFT.plus(weight, p.ttft), total+weight
-	}
-	return Surroundings{math.Sqrt(nearest), Reach{}.plus(1/total, s.Speed), Reach{}.plus(1/total, s.TTFT)}
 }

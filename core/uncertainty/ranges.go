@@ -23,8 +23,6 @@ type Case struct {
 	Conversations   bool
 }
 
-func (c *Case) point() point { return pointOf(&c.GPU, &c.Traits).sized(c.Sizes) }
-
 // Reach is how far a range extends from a prediction, as logarithms of ratios.
 type Reach struct{ Below, Above float64 }
 

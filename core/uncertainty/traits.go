@@ -66,10 +66,7 @@ type Sizes struct {
 
 // A point has a coordinate for each trait. They are scaled so that a distance of
 // one is about as far as another engine on the same model and GPU.
-type point [20]float64
-
-// The last coordinates of a point are its sizes.
-const firstSize = len(point{}) - 3
+type point [17]float64
 
 func when(condition bool, value float64) float64 {
 	if condition {
@@ -99,23 +96,24 @@ func pointOf(g *gpu.GPU, t *Traits) point {
 	}
 }
 
-func (p point) sized(s Sizes) point {
-	p[firstSize] = math.Log(s.GPUs) / 2
-	p[firstSize+1] = math.Log(max(s.Batch, 1)) / 4
-	p[firstSize+2] = math.Log(s.InputTokens) / 4
-	return p
-}
-
-// A box is the points that a set-up's runs span.
-type box struct{ low, high point }
-
-func (b *box) squaredDistance(p *point) (sum float64) {
+func (p *point) squaredDistance(other *point) (sum float64) {
 	for i, x := range p {
-		if x < b.low[i] {
-			sum += (b.low[i] - x) * (b.low[i] - x)
-		} else if x > b.high[i] {
-			sum += (x - b.high[i]) * (x - b.high[i])
-		}
+		sum += (x - other[i]) * (x - other[i])
 	}
 	return sum
+}
+
+// scaled gives the sizes as three more coordinates.
+func (s Sizes) scaled() Sizes {
+	return Sizes{math.Log(s.GPUs) / 2, math.Log(max(s.Batch, 1)) / 4, math.Log(s.InputTokens) / 4}
+}
+
+// A span is the stretch of one such coordinate that a set-up's runs cover.
+type span struct{ middle, reach float64 }
+
+func spanOf(low, high float64) span { return span{(low + high) / 2, (high - low) / 2} }
+
+func (s span) squaredDistance(x float64) float64 {
+	past := math.Abs(x-s.middle) - s.reach
+	return past * (past + math.Abs(past)) / 2 // 0 within the span, without a branch
 }

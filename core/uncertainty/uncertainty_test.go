@@ -26,13 +26,13 @@ func caseOn(t *testing.T, gpuID string) Case {
 }
 
 func reachIn(e *Evidence, c *Case) Reach {
-	around := e.Around(c)
+	around := e.Vicinity(&c.GPU, &c.Traits).Around(c.Sizes)
 	return Fitted().Reach(c, &around, TPOT)
 }
 
 func TestARangeGrowsWithEachStepAwayFromWhatWasMeasured(t *testing.T) {
 	evidence, c := NewEvidence([]Setup{measuredOn("h100-sxm", 0)}), caseOn(t, "h100-sxm")
-	if distance := evidence.Around(&c).Distance; distance != 0 {
+	if distance := evidence.Vicinity(&c.GPU, &c.Traits).Around(c.Sizes).Distance; distance != 0 {
 		t.Errorf("a case among the measured runs is %v from them", distance)
 	}
 	last := reachIn(evidence, &c)
@@ -101,6 +101,6 @@ func TestEachCauseHasItsRow(t *testing.T) {
 func BenchmarkAround(b *testing.B) {
 	c := Case{GPU: gpu.All()[0], Traits: llama, Sizes: Sizes{GPUs: 1, Batch: 16, InputTokens: 1000}}
 	for b.Loop() {
-		Published().Around(&c)
+		Published().Vicinity(&c.GPU, &c.Traits).Around(c.Sizes)
 	}
 }

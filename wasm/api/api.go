@@ -15,7 +15,10 @@ import (
 )
 
 // API keeps a calculator between calls. The zero value is ready.
-type API struct{ calculator calc.Calculator }
+type API struct {
+	calculator calc.Calculator
+	packer     *packer
+}
 
 // Model describes a preset.
 type Model struct {
@@ -92,7 +95,7 @@ func (a *API) run(method string, argument []byte, log *Log) (any, error) {
 	case "describe":
 		return a.describe(argument)
 	case "slots":
-		return slots(), nil
+		return newPacker().slots, nil
 	case "models":
 		return models()
 	case "gpus":

@@ -6,7 +6,6 @@ import (
 	"math"
 	"reflect"
 	"strings"
-	"sync"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 )
@@ -19,28 +18,31 @@ type slot struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"` // "number", "boolean" or "json"
 
-	index    int
+	value    any // points at the field in a packer's result
 	optional bool
 }
 
-var slots = sync.OnceValue(func() (list []slot) {
-	result := reflect.TypeFor[calc.Result]()
-	for i := range result.NumField() {
-		field := result.Field(i)
+// A packer writes results. It reflects on its own one once, and not on each.
+type packer struct {
+	result calc.Result
+	slots  []slot
+}
+
+func newPacker() *packer {
+	p := new(packer)
+	for field, value := range reflect.ValueOf(&p.result).Elem().Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		s := slot{name, "json", i, strings.HasPrefix(options, "omit")}
-		switch field.Type.Kind() {
-		case reflect.Float64, reflect.Int:
+		s := slot{name, "json", value.Addr().Interface(), strings.HasPrefix(options, "omit")}
+		switch s.value.(type) {
+		case *float64, *int:
 			s.Kind = "number"
-		case reflect.Bool:
+		case *bool:
 			s.Kind = "boolean"
 		}
-		if field.IsExported() && name != "-" {
-			list = append(list, s)
-		}
+		p.slots = append(p.slots, s)
 	}
-	return list
-})
+	return p
+}
 
 // PredictPacked answers a scenario whose names and values are each a line. It
 // appends a little-endian float64 for each slot, NaN where JSON would omit the
@@ -61,36 +63,45 @@ func (a *API) PredictPacked(reply []byte, lines string) (packed []byte) {
 			return nil
 		}
 	}
-	result, err := a.calculator.Predict(scenario)
-	if err != nil {
+	if a.packer == nil {
+		a.packer = newPacker()
+	}
+	var err error
+	if a.packer.result, err = a.calculator.Predict(scenario); err != nil {
 		return nil
 	}
-	return pack(reply, reflect.ValueOf(&result).Elem())
+	return a.packer.pack(reply)
 }
 
-func pack(reply []byte, result reflect.Value) []byte {
+func (p *packer) pack(reply []byte) []byte {
 	others := make([]any, 0, 8)
-	for _, s := range slots() {
-		field, number := result.Field(s.index), 1.0
-		switch kind := field.Kind(); {
-		case s.optional && (field.IsZero() || kind == reflect.Slice && field.Len() == 0):
-			number = math.NaN()
-		case kind == reflect.Float64:
-			if number = field.Float(); math.IsNaN(number) || math.IsInf(number, 0) {
+	numbers := append(reply, make([]byte, 8*len(p.slots))...)
+	for i := range p.slots {
+		s, number := &p.slots[i], 0.0
+		switch value := s.value.(type) {
+		case *float64:
+			if number = *value; !(math.Abs(number) <= math.MaxFloat64) {
 				return nil // JSON refuses what is not finite, and says so.
 			}
-		case kind == reflect.Int:
-			number = float64(field.Int())
-		case kind != reflect.Bool:
-			others = append(others, field.Interface())
-		case !field.Bool():
-			number = 0
+		case *int:
+			number = float64(*value)
+		case *bool:
+			if *value {
+				number = 1
+			}
+		default:
+			if !s.optional || reflect.ValueOf(value).Elem().Len() > 0 {
+				others, number = append(others, value), 1
+			}
 		}
-		reply = binary.LittleEndian.AppendUint64(reply, math.Float64bits(number))
+		if s.optional && number == 0 {
+			number = math.NaN()
+		}
+		binary.LittleEndian.PutUint64(numbers[len(reply)+8*i:], math.Float64bits(number))
 	}
 	text, err := json.Marshal(others)
 	if err != nil {
 		return nil
 	}
-	return append(reply, text...)
+	return append(numbers, text...)
 }
