@@ -15,6 +15,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/internal/pausing"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // Limits of one import. The largest public collection has 290,000 rows in 20 MB for a GPU.
@@ -148,6 +149,6 @@ func selectFiles(g gpu.GPU, files []File) (selected []File, foreign string, err 
 	default:
 		selected, foreign = slices.Clone(files), names[0]
 	}
-	slices.SortStableFunc(selected, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
+	stable.Sort(selected, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
 	return selected, foreign, nil
 }

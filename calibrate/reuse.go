@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 const reuseRemedy = "run it again with another --seed or with prefix caching off, or give its cached_tokens"
@@ -90,7 +90,7 @@ func (t *fitter) repeatedTokens() []int {
 			order = append(order, i)
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(t.Runs[a].Date, t.Runs[b].Date) })
+	stable.Sort(order, func(a, b int) int { return cmp.Compare(t.Runs[a].Date, t.Runs[b].Date) })
 	requests := func(s *calc.Scenario) int { return max(s.Requests, s.Batch, 1) }
 	tokens := make([]int, len(t.Runs))
 	for place, i := range order {

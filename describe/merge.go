@@ -8,6 +8,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // ErrNothing is the error for sources in which nothing was recognised.
@@ -80,7 +81,7 @@ func Describe(c *calc.Calculator, sources []*Source, options Options) (*Descript
 	if len(findings) == 0 {
 		return d, nothingIn(sources)
 	}
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(a.kind, b.kind) })
+	stable.Sort(findings, func(a, b finding) int { return cmp.Compare(a.kind, b.kind) })
 	findings = append(findings, finding{kind: given, source: givenSource, changes: options.Given})
 	for i := range findings {
 		if err := d.take(&findings[i]); err != nil {

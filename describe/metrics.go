@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // Where two names are given, the first is vLLM's and the second SGLang's or an older one.
@@ -60,7 +61,7 @@ func metricFindings(sources []*Source, intervalS float64) []finding {
 func (f *finding) chooseWindow(scrapes []*scrape) window {
 	start := new(scrape)
 	timed := !slices.ContainsFunc(scrapes, func(s *scrape) bool { return s.timeS == 0 })
-	slices.SortStableFunc(scrapes, func(a, b *scrape) int {
+	stable.Sort(scrapes, func(a, b *scrape) int {
 		if timed {
 			return cmp.Compare(a.timeS, b.timeS)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // This file judges layouts by calc's approximation, which costs next to nothing.
@@ -156,7 +157,7 @@ func sortedBy(layouts []*layout, cost func(*layout) float64) []*layout {
 		l.rank = [2]float64{cost(l), l.gpuSeconds(l.point)}
 	}
 	sorted := slices.Clone(layouts)
-	slices.SortStableFunc(sorted, func(a, b *layout) int {
+	stable.Sort(sorted, func(a, b *layout) int {
 		return cmp.Or(cmp.Compare(a.rank[0], b.rank[0]), cmp.Compare(a.rank[1], b.rank[1]))
 	})
 	return sorted

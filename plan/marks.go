@@ -9,6 +9,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/internal/digits"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // A Regime is a state in which a server behaves differently.
@@ -94,7 +95,7 @@ func (l *Line) Marks() (marks []Mark) {
 	for i := range l.Points {
 		marks = append(marks, l.Points[i].Marks...)
 	}
-	slices.SortStableFunc(marks, func(a, b Mark) int { return cmp.Compare(a.Outside, b.Outside) })
+	stable.Sort(marks, func(a, b Mark) int { return cmp.Compare(a.Outside, b.Outside) })
 	return marks
 }
 

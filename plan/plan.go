@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // A Plan is the answer to a [Goal].
@@ -111,7 +112,7 @@ func (s *Search) front() []*Offer {
 	front := []*Offer{}
 	dearest, simple := maxCostRatio*s.lowestCost(), s.lowestSimpleCost()
 	sorted := slices.Clone(s.met)
-	slices.SortStableFunc(sorted, func(a, b *Offer) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.PaceMs(), b.PaceMs())) })
+	stable.Sort(sorted, func(a, b *Offer) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.PaceMs(), b.PaceMs())) })
 	for _, o := range sorted {
 		faster := len(front) == 0 || o.PaceMs() < front[len(front)-1].PaceMs()
 		if faster && !s.notWorthIt(o, simple) && (o.cost <= dearest || !s.goal.HasTotal()) {

@@ -8,6 +8,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // This file searches deployments with separate prefill and decode. Each pool's
@@ -182,7 +183,7 @@ func (l *layout) fewSizesUnder(bar float64) (sizes []size) {
 			sizes = append(sizes, z)
 		}
 	}
-	slices.SortStableFunc(sizes, func(a, b size) int { return cmp.Or(l.rentedGPUs(a)-l.rentedGPUs(b), cmp.Compare(a.load, b.load)) })
+	stable.Sort(sizes, func(a, b size) int { return cmp.Or(l.rentedGPUs(a)-l.rentedGPUs(b), cmp.Compare(a.load, b.load)) })
 	return sizes
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/model"
 	"github.com/ridgepoint/ridgepoint/core/traffic"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 const (
@@ -279,7 +280,7 @@ func (s *Search) findAlternatives() {
 // leaders lists the layouts that meet the targets, cheapest first.
 func (s *Search) leaders() []*layout {
 	leaders := slices.DeleteFunc(slices.Clone(s.tried), func(l *layout) bool { return l.best == nil })
-	slices.SortStableFunc(leaders, func(a, b *layout) int { return cheaper(a.best, b.best) })
+	stable.Sort(leaders, func(a, b *layout) int { return cheaper(a.best, b.best) })
 	return leaders
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/model"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // This file says what a search may choose from.
@@ -168,7 +169,7 @@ func (s *Search) splits(held model.Parallel, chip *gpuChoice) (list []model.Para
 			}
 		}
 	}
-	slices.SortStableFunc(list, func(a, b model.Parallel) int {
+	stable.Sort(list, func(a, b model.Parallel) int {
 		return cmp.Or(cmp.Compare(a.GPUs(), b.GPUs()), cmp.Compare(a.DP, b.DP), cmp.Compare(a.PP, b.PP))
 	})
 	return list

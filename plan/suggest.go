@@ -2,9 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // minGain is the least improvement that is worth a change.
@@ -49,7 +49,7 @@ func SuggestInSteps(c *calc.Calculator, s calc.Scenario, proceed func() bool) []
 		best, tuning = tuning[:1:1], tuning[1:]
 	}
 	others := append(a.helpful(a.upgrades()), tuning...)
-	slices.SortStableFunc(others, byGain)
+	stable.Sort(others, byGain)
 	best = append(best, others...)
 	return best[:min(len(best), most)]
 }
@@ -103,6 +103,6 @@ func (a *adviser) helpful(ideas []Suggestion) (kept []Suggestion) {
 			kept = append(kept, idea)
 		}
 	}
-	slices.SortStableFunc(kept, byGain)
+	stable.Sort(kept, byGain)
 	return kept
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	embeddata "github.com/ridgepoint/ridgepoint/embed_data"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // A model is all that times one variant on one GPU.
@@ -102,7 +103,9 @@ func linkDonors(g gpu.GPU, donors []gpu.GPU) []gpu.GPU {
 }
 
 func sortedBy(gpus []gpu.GPU, distance func(gpu.GPU) float64) []gpu.GPU {
-	return slices.SortedStableFunc(slices.Values(gpus), func(a, b gpu.GPU) int { return cmp.Compare(distance(a), distance(b)) })
+	sorted := slices.Clone(gpus)
+	stable.Sort(sorted, func(a, b gpu.GPU) int { return cmp.Compare(distance(a), distance(b)) })
+	return sorted
 }
 
 // maxLossScale bounds how far a compute efficiency is carried from its GPU.

@@ -2,7 +2,6 @@ package roofline
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/engine"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
@@ -32,17 +31,18 @@ type axisSum struct {
 func (d *Deployment) setKernels(kernels []kernel) {
 	d.kernels = kernels
 	var summed [countAxes]bool
+	var prefills []*kernel
 	for i := range kernels {
 		switch k := &kernels[i]; {
 		case k.axis == decodeAxis:
-			d.mixers = slices.Insert(d.mixers, d.firstPrefill, k)
-			d.firstPrefill++
-		case k.axis == prefillAxis:
 			d.mixers = append(d.mixers, k)
+		case k.axis == prefillAxis:
+			prefills = append(prefills, k)
 		case !summed[k.axis]:
 			d.sums, summed[k.axis] = append(d.sums, axisSum{k.axis, new([knots]float64)}), true
 		}
 	}
+	d.firstPrefill, d.mixers = len(d.mixers), append(d.mixers, prefills...)
 }
 
 // StepMs is the time of a step, from its start to the start of the next. It

@@ -1,10 +1,11 @@
 package uncertainty
 
 import (
+	"cmp"
 	"math"
-	"sort"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // A Vicinity is the evidence as seen from one kind of deployment on one GPU,
@@ -58,7 +59,7 @@ func (e *Evidence) Nearest(c *Case, count int) []Neighbour {
 	for i := range all {
 		all[i] = Neighbour{&e.setups[i], math.Sqrt(v.squared[i] + e.places[i].squaredDistance(at))}
 	}
-	sort.SliceStable(all, func(i, j int) bool { return all[i].Distance < all[j].Distance })
+	stable.Sort(all, func(a, b Neighbour) int { return cmp.Compare(a.Distance, b.Distance) })
 	return all[:min(count, len(all))]
 }
 

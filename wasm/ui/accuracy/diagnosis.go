@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calibrate"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/internal/robust"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 )
 
@@ -79,7 +80,7 @@ func influences(c *calc.Calculator, report calibrate.Report, pause func() bool) 
 		}
 		list = append(list, in)
 	}
-	slices.SortStableFunc(list, func(a, b influence) int { return cmp.Compare(b.size(), a.size()) })
+	stable.Sort(list, func(a, b influence) int { return cmp.Compare(b.size(), a.size()) })
 	return list
 }
 

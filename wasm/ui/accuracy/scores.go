@@ -12,6 +12,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calibrate"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
@@ -114,7 +115,7 @@ func (r report) weakSpots() (spots []weakSpot) {
 			spots[i].misses, spots[i].ratio = append(spots[i].misses, miss), max(spots[i].ratio, s.Median/scores[0].Median)
 		}
 	}
-	slices.SortStableFunc(spots, func(a, b weakSpot) int { return cmp.Compare(b.ratio, a.ratio) })
+	stable.Sort(spots, func(a, b weakSpot) int { return cmp.Compare(b.ratio, a.ratio) })
 	return spots
 }
 

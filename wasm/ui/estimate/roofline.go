@@ -3,7 +3,6 @@ package estimate
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -11,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
@@ -78,7 +78,7 @@ func kernelDot(k roofline.Kernel, share float64) chart.Point {
 func labelLargest(parts []chart.Series) {
 	const leastRadius = 5.4 // about a tenth of a step
 	for _, part := range parts {
-		slices.SortStableFunc(part.Points, func(a, b chart.Point) int { return cmp.Compare(b.Radius, a.Radius) })
+		stable.Sort(part.Points, func(a, b chart.Point) int { return cmp.Compare(b.Radius, a.Radius) })
 		for i := range part.Points {
 			if i > 0 || part.Points[i].Radius < leastRadius {
 				part.Points[i].Label = ""

@@ -10,6 +10,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
 	"github.com/ridgepoint/ridgepoint/core/roofline"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/chart"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
@@ -86,7 +87,7 @@ var kernelColumns = []widget.Column{
 func kernelCard(p *ui.Page, x *calc.Explanation) g.Node {
 	name, step := shownStep(p, x)
 	kernels := slices.Clone(step.Kernels)
-	slices.SortStableFunc(kernels, func(a, b roofline.Kernel) int { return cmp.Compare(b.TotalMs, a.TotalMs) })
+	stable.Sort(kernels, func(a, b roofline.Kernel) int { return cmp.Compare(b.TotalMs, a.TotalMs) })
 	var rows []widget.Row
 	for _, k := range kernels {
 		used, tone := format.Missing, widget.Warning

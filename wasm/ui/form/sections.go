@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/engine"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 	"github.com/ridgepoint/ridgepoint/plan"
 )
 
@@ -45,7 +46,7 @@ var allSections = func() (list []section) {
 		}
 		list[i].fields = append(list[i].fields, field)
 	}
-	slices.SortStableFunc(list, func(a, b section) int { return slices.Index(closedOrder, a.name) - slices.Index(closedOrder, b.name) })
+	stable.Sort(list, func(a, b section) int { return slices.Index(closedOrder, a.name) - slices.Index(closedOrder, b.name) })
 	return list
 }()
 

@@ -8,6 +8,7 @@ import (
 	"github.com/ridgepoint/ridgepoint/bench"
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 	"github.com/ridgepoint/ridgepoint/core/mfu"
+	"github.com/ridgepoint/ridgepoint/internal/stable"
 )
 
 // A measurement is a timed call, to be drawn beside a curve.
@@ -168,7 +169,7 @@ func (l *shapeList) add(chip gpu.GPU, origin string, call mfu.Call) {
 }
 
 func (l *shapeList) byGroup() []shape {
-	slices.SortStableFunc(l.shapes, func(a, b shape) int { return cmp.Compare(a.group, b.group) })
+	stable.Sort(l.shapes, func(a, b shape) int { return cmp.Compare(a.group, b.group) })
 	return l.shapes
 }
 
