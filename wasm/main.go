@@ -17,12 +17,13 @@ import (
 // live heap is a few megabytes.
 const gcPercent = 400
 
+var library api.API
+
 func main() {
 	debug.SetGCPercent(gcPercent)
 	var (
-		library api.API
-		apps    = map[int]*ui.App{}
-		lastID  int
+		apps   = map[int]*ui.App{}
+		lastID int
 	)
 	export("call", func(args []js.Value) any {
 		var log *api.Log
@@ -31,7 +32,6 @@ func main() {
 		}
 		return library.Call(args[0].String(), args[1].String(), log)
 	})
-	exportPacked(&library)
 	export("mount", func(args []js.Value) any {
 		lastID++
 		apps[lastID] = ui.New(host{args[0]}, options(args[1]), views.All()...)
@@ -44,22 +44,6 @@ func main() {
 		return nil
 	})
 	select {}
-}
-
-// exportPacked passes bytes through one array, which is much quicker than passing strings.
-func exportPacked(library *api.API) {
-	const size = 16 << 10
-	exchange, buffer := js.Global().Get("Uint8Array").New(size), make([]byte, size)
-	js.Global().Get("ridgepoint").Set("exchange", exchange)
-	export("predict", func(args []js.Value) any {
-		request := buffer[:args[0].Int()]
-		js.CopyBytesToGo(request, exchange)
-		reply := library.PredictPacked(buffer[:0], string(request))
-		if len(reply) > size {
-			return 0
-		}
-		return js.CopyBytesToJS(exchange, reply)
-	})
 }
 
 // export adds a function to the object that web/js/runtime.js hands over.

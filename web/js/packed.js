@@ -12,11 +12,13 @@ const decoder = new TextDecoder();
  * @param {string} lines
  */
 export function predictPacked(go, slots, lines) {
-  const { read, written } = encoder.encodeInto(lines, go.exchange);
+  const address = go.exchangeAddress() >>> 0;
+  const { read, written } = encoder.encodeInto(lines, new Uint8Array(go.mem.buffer, address, go.exchangeSize()));
   const length = read === lines.length && go.predict(written);
   if (!length) return undefined;
-  const numbers = new DataView(go.exchange.buffer);
-  const others = JSON.parse(decoder.decode(go.exchange.subarray(8 * slots.length, length)));
+  // The memory may have grown, which ends earlier views of it.
+  const numbers = new DataView(go.mem.buffer, address);
+  const others = JSON.parse(decoder.decode(new Uint8Array(go.mem.buffer, address, length).subarray(8 * slots.length)));
   /** @type {Record<string, unknown>} */
   const result = {};
   for (let i = 0; i < slots.length; i++) {

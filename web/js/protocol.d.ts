@@ -3,9 +3,11 @@
 /** What the module offers. Each app is known by the number that mount returns. */
 export interface Exports {
   call(method: string, argumentJSON: string, log: { data: Uint8Array; unit: string } | undefined): string;
-  /** api.PredictPacked, from and into exchange. It takes and returns a length; 0 is a failure. */
+  /** api.PredictPacked, from and into the exchange, a stretch of mem. It takes and returns a length; 0 is a failure. */
   predict(bytes: number): number;
-  exchange: Uint8Array;
+  exchangeAddress(): number;
+  exchangeSize(): number;
+  mem: WebAssembly.Memory;
   mount(host: Host, options: Options): number;
   send(app: number, event: AppEvent): Frame;
   unmount(app: number): void;

@@ -44,8 +44,9 @@ export class Program {
     // page and cannot clash with another Go program there.
     const scope = { Object, Array, Uint8Array, Date, crypto, performance, TextEncoder, TextDecoder, ridgepoint: {} };
     const go = createGo(scope);
-    void go.run(await WebAssembly.instantiate(module, go.importObject));
-    return new Program(go, /** @type {Exports} */ (scope.ridgepoint));
+    const instance = await WebAssembly.instantiate(module, go.importObject);
+    void go.run(instance);
+    return new Program(go, /** @type {Exports} */ ({ ...instance.exports, ...scope.ridgepoint }));
   }
 
   get dead() {
