@@ -20,8 +20,8 @@ type Calculator struct {
 	Overheads *engine.Overheads
 	// Steps stands between the replay and each pool's steps, for studying them. Nil leaves them as they are.
 	Steps func(*roofline.Deployment) scheduler.Stepper
-	// Pause, unless nil, is called every few milliseconds while Predict replays a
-	// trace, and may use the calculator. If it returns false, Predict fails.
+	// Pause, unless nil, is called about every millisecond while Predict replays,
+	// and may use the calculator. If it returns false, Predict fails.
 	Pause func() bool
 
 	models       memo[string, *model.Model]
@@ -38,22 +38,30 @@ func Predict(s Scenario) (Result, error) { return new(Calculator).Predict(s) }
 
 // Predict says how the scenario performs. Its error is a [*FieldError].
 func (c *Calculator) Predict(s Scenario) (Result, error) {
-	e, err := c.prepare(s)
+	var progress func(float64) bool
+	if pause := c.Pause; pause != nil {
+		progress = func(float64) bool { return pause() }
+	}
+	e, err := c.replay(s, false, progress)
 	if err != nil {
 		return Result{}, err
 	}
-	replayer, going := &c.replayer, true
-	if pause := c.Pause; pause != nil && s.Trace != nil {
-		replayer = &serving.Replayer{Progress: func(float64) bool {
-			going = pause()
-			return going
-		}}
-	}
-	replayer.Detailed = false
-	if e.report = replayer.Replay(e.cluster, e.workload()); !going {
-		return Result{}, fieldErrorf("", "the replay was stopped")
-	}
 	return e.result(), nil
+}
+
+var errStopped = fieldErrorf("", "the replay was stopped")
+
+// replay takes detailed and progress as a [serving.Replayer] does.
+func (c *Calculator) replay(s Scenario, detailed bool, progress func(share float64) bool) (*estimate, error) {
+	e, err := c.prepare(s)
+	if err != nil {
+		return nil, err
+	}
+	c.replayer.Detailed, c.replayer.Progress = detailed, progress
+	if e.report = c.replayer.Replay(e.cluster, e.workload()); e.report.Requests == 0 {
+		return nil, errStopped
+	}
+	return e, nil
 }
 
 // An estimate is a scenario with its replay.

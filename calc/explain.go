@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
@@ -36,39 +37,30 @@ type Explanation struct {
 
 // Explain is [Calculator.Predict] with the memory and the steps behind the result.
 func (c *Calculator) Explain(s Scenario) (Explanation, error) {
-	e, err := c.prepare(s)
+	e, err := c.replay(s, true, nil)
 	if err != nil {
 		return Explanation{}, err
 	}
-	c.replayer.Detailed = true
-	e.report = c.replayer.Replay(e.cluster, e.workload())
 	return e.explanation(), nil
 }
 
 // Progress is how far an explanation has come.
 type Progress struct {
-	Share       float64      // from 0 to 1
+	Share       float64      // of a trace, from 0 to 1; other loads stay at 0 until the end
 	Explanation *Explanation // nil until the end
 }
 
-// Explaining is [Calculator.Explain] in slices of a few milliseconds, for a long
-// trace. The last value has the explanation or an error. The calculator may
+// Explaining is [Calculator.Explain] in slices of about a millisecond.
+// The last value has the explanation or an error. The calculator may
 // answer other questions between them.
 func (c *Calculator) Explaining(s Scenario) iter.Seq2[Progress, error] {
 	return func(yield func(Progress, error) bool) {
-		e, err := c.prepare(s)
-		if err != nil {
-			yield(Progress{}, err)
-			return
-		}
-		wanted := true
-		own := &serving.Replayer{Detailed: true, Progress: func(share float64) bool {
-			wanted = yield(Progress{Share: share}, nil)
-			return wanted
-		}}
-		if e.report = own.Replay(e.cluster, e.workload()); wanted {
+		switch e, err := c.replay(s, true, func(share float64) bool { return yield(Progress{Share: share}, nil) }); {
+		case err == nil:
 			x := e.explanation()
 			yield(Progress{1, &x}, nil)
+		case !errors.Is(err, errStopped):
+			yield(Progress{}, err)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 const (
 	maxUsersEach  = 65_536 // for a replica, of those who pause, converse or run a benchmark
 	maxTurnsInAll = 200_000
-	maxTailRatio  = traffic.MaxTailRatio
+	maxRunning    = 1 << 19 // in a replica
 )
 
 func (u *setup) workload() traffic.Workload {
@@ -135,14 +135,14 @@ func (u *setup) checkLengths() error {
 func checkTail(field string, p99, mean, fixed int) error {
 	most := mean
 	if own := mean - fixed; own > 1 {
-		most = fixed + maxTailRatio*own
+		most = fixed + traffic.MaxTailRatio*own
 	}
 	switch {
 	case p99 == 0:
 	case p99 < mean:
 		return fieldErrorf(field, "the 99th percentile cannot be below the mean of %d tokens", mean).offer(field, mean).clear(field)
 	case p99 > most && mean-fixed > 1:
-		return fieldErrorf(field, "with a mean of %d tokens it can be at most %d, which is %d times the part that varies", mean, most, maxTailRatio).offer(field, most)
+		return fieldErrorf(field, "with a mean of %d tokens it can be at most %d, which is %d times the part that varies", mean, most, traffic.MaxTailRatio).offer(field, most)
 	case p99 > most:
 		return fieldErrorf(field, "with a mean of %d tokens no length can be shorter, so none is longer; leave it empty", mean).clear(field)
 	}

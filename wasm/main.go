@@ -5,7 +5,6 @@
 package main
 
 import (
-	"runtime/debug"
 	"syscall/js"
 
 	"github.com/ridgepoint/ridgepoint/wasm/api"
@@ -13,14 +12,10 @@ import (
 	"github.com/ridgepoint/ridgepoint/wasm/ui/views"
 )
 
-// gcPercent trades memory for fewer collections, which here stop the page. The
-// live heap is a few megabytes.
-const gcPercent = 400
-
 var library api.API
 
 func main() {
-	debug.SetGCPercent(gcPercent)
+	paceCollections()
 	var (
 		apps   = map[int]*ui.App{}
 		lastID int
@@ -37,7 +32,13 @@ func main() {
 		apps[lastID] = ui.New(host{args[0]}, options(args[1]), views.All()...)
 		return lastID
 	})
-	export("send", func(args []js.Value) any { return frame(apps[args[0].Int()].Handle(event(args[1]))) })
+	export("send", func(args []js.Value) any {
+		e := event(args[1])
+		if e.Action == ui.ActionTick {
+			defer collectEarly()
+		}
+		return frame(apps[args[0].Int()].Handle(e))
+	})
 	export("unmount", func(args []js.Value) any {
 		apps[args[0].Int()].Close()
 		delete(apps, args[0].Int())

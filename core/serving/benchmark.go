@@ -13,7 +13,7 @@ import (
 const maxReplayed = 12_000
 
 // benchmark replays a stated number of requests from idle, the opening burst included.
-func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
+func (p *player) benchmark(c *Cluster, w *traffic.Workload) Report {
 	underWay := cmp.Or(w.Users, w.Batch, min(w.Requests, c.capacity(w, 0.5)))
 	m := sampleOf(c, w, float64(underWay))
 	few := &m.workload
@@ -36,7 +36,7 @@ func (p *Replayer) benchmark(c *Cluster, w *traffic.Workload) Report {
 // fromIdle replays up to most of a sample's requests: the opening, the end, and
 // a stretch between them that stands for all the rest. If fewer would do and it is
 // set to pass maxWork, it gives up early, and says how many requests had ended.
-func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Report, finished int) {
+func (p *player) fromIdle(m *sample, requests, most, fewest int) (report Report, finished int) {
 	short := *m
 	w, replayed := &short.workload, min(requests, most)
 	var skip stretch
@@ -49,7 +49,7 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 			lastLook = skip.from
 		} else {
 			sendingMs := fast.Ratio(1000, w.RatePerS)
-			if gapMs = sendingMs; w.Batch > 0 || w.RatePerS > p.maxRatePerS(&m.cluster, w) {
+			if gapMs = sendingMs; w.Batch > 0 || w.RatePerS > p.limit(&m.cluster, w).ratePerS {
 				gapMs = max(1000/p.servedRate(&m.cluster, *w, w.RatePerS), sendingMs)
 			}
 			skip.lateMs = float64(skipped) * (gapMs - sendingMs)
@@ -58,7 +58,7 @@ func (p *Replayer) fromIdle(m *sample, requests, most, fewest int) (report Repor
 		w.Batch, w.Requests = min(w.Batch, replayed), min(w.Requests, replayed)
 	}
 	s := p.start(&short)
-	s.open(replayed, p.Detailed)
+	s.open(replayed, p.detailed)
 	t := &s.tally
 	t.stretch = skip
 	p.cycle.reset(&m.cluster, w, lastLook)

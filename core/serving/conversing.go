@@ -14,7 +14,7 @@ import (
 // It lies between two floods of lone requests: one that computes every prompt,
 // and one that finds every history. A larger batch decodes more cheaply but
 // leaves less room for histories, so some batch is best, and the rate must stay short of it.
-func (p *Replayer) conversingRate(c *Cluster, w *traffic.Workload) (ratePerS, lostPerS float64) {
+func (p *player) conversingRate(c *Cluster, w *traffic.Workload) (ratePerS, lostPerS float64) {
 	alone := *w
 	alone.Turns, alone.Input = 1, traffic.Lengths{Mean: w.MeanInputTokens(), Spread: 0.5}
 	alone.Output = traffic.Lengths{Mean: w.Output.Mean, Spread: 0.5}

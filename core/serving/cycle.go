@@ -80,7 +80,7 @@ func (r roundStart) equals(other roundStart, nowMs float64) bool {
 
 // skipRounds has the round that has just been sent stand for all of a benchmark's
 // but the last, which ends otherwise. It returns how many requests are then replayed.
-func (p *Replayer) skipRounds(users, requests int) (replayed int) {
+func (p *player) skipRounds(users, requests int) (replayed int) {
 	s := &p.simulation
 	skipped := ((requests-s.sent)/users - 1) * users
 	s.tally.stretch = stretch{from: s.sent - users, to: s.sent, each: float64(skipped / users)}

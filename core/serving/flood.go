@@ -31,7 +31,7 @@ const (
 
 // servedRate is the requests a second that a cluster serves in the long run, when
 // it starts idle and is offered a rate or, if that is 0, a batch without end.
-func (p *Replayer) servedRate(c *Cluster, w traffic.Workload, offeredPerS float64) float64 {
+func (p *player) servedRate(c *Cluster, w traffic.Workload, offeredPerS float64) float64 {
 	w.Users, w.RatePerS, w.Requests, w.Batch = 0, offeredPerS, 0, 0
 	m := sampleWith(c, &w, 1)
 	if offeredPerS == 0 {

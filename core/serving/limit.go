@@ -6,27 +6,56 @@ import (
 	"github.com/ridgepoint/ridgepoint/core/traffic"
 )
 
-// maxRatePerS is the most that an open loop can ask of the cluster.
-func (p *Replayer) maxRatePerS(c *Cluster, w *traffic.Workload) float64 {
+// A limit is the most that an open loop can ask of a cluster.
+type limit struct {
+	ratePerS float64
+	lostPerS float64 // of conversations that have lost their histories
+}
+
+// maxRates remembers the latest limits, which a sweep or a drag over rates asks for again.
+type maxRates struct {
+	searches []search
+	oldest   int
+}
+
+type search struct {
+	workload traffic.Workload
+	cluster  Cluster
+	limit
+}
+
+func (m *maxRates) add(s search) {
+	const most = 16 // The page tries a dozen changes between two edits.
+	if len(m.searches) < most {
+		m.searches = append(m.searches, s)
+		return
+	}
+	m.searches[m.oldest], m.oldest = s, following(m.oldest, most)
+}
+
+func (p *player) limit(c *Cluster, w *traffic.Workload) (l limit) {
 	load := traffic.Workload{Input: w.Input, Output: w.Output, SharedTokens: w.SharedTokens, LimitTokens: w.LimitTokens}
 	if w.Converses() {
 		load.Turns, load.TurnTokens, load.ThinkMs = w.Turns, w.TurnTokens, w.ThinkMs
 	}
-	if last := &p.searched; last.workload != load || last.cluster != *c {
-		last.cluster, last.workload = *c, load
-		if w.Converses() {
-			last.ratePerS, last.lostPerS = p.conversingRate(c, &load)
-		} else {
-			last.ratePerS = p.sustainedRate(c, load)
+	for i := range p.maxRates.searches {
+		if known := &p.maxRates.searches[i]; known.workload == load && known.cluster == *c {
+			return known.limit
 		}
 	}
-	return p.searched.ratePerS
+	if w.Converses() {
+		l.ratePerS, l.lostPerS = p.conversingRate(c, &load)
+	} else {
+		l.ratePerS = p.sustainedRate(c, load)
+	}
+	p.maxRates.add(search{load, *c, l})
+	return l
 }
 
 // sustainedRate is the rate of a flood, unless an open loop falls far short of it.
 // A flood of equal requests runs in waves whose prompts fill whole steps. Those
 // that trickle in need a step each, which costs more where launching it is slow.
-func (p *Replayer) sustainedRate(c *Cluster, w traffic.Workload) float64 {
+func (p *player) sustainedRate(c *Cluster, w traffic.Workload) float64 {
 	const doubted, kept, tries = 0.8, 0.98, 4
 	floodedPerS := p.servedRate(c, w, 0)
 	ratePerS := doubted * floodedPerS

@@ -5,8 +5,9 @@ import (
 )
 
 // openLoop reports on requests that come at a rate.
-func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
-	maxRatePerS := RoundedDown(p.maxRatePerS(c, w))
+func (p *player) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
+	limit := p.limit(c, w)
+	maxRatePerS := RoundedDown(limit.ratePerS)
 	switch {
 	case w.Requests > 0:
 		report = p.benchmark(c, w)
@@ -17,7 +18,7 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 		// the replay has lost its histories for good, the estimate was too high.
 		report = p.steadyRate(c, w, maxRatePerS)
 		if report.LostHistory > 0.5 && report.Wait.QueueMs > report.E2E.MeanMs/3 {
-			maxRatePerS = RoundedDown(p.searched.lostPerS)
+			maxRatePerS = RoundedDown(limit.lostPerS)
 		}
 		report.setRate(min(w.RatePerS, maxRatePerS), w)
 	case w.RatePerS <= maxRatePerS:
@@ -36,7 +37,7 @@ func (p *Replayer) openLoop(c *Cluster, w *traffic.Workload) (report Report) {
 
 // steadyRate replays an open loop until it has settled. It starts idle, since a
 // cluster may have a second, congested state that this rate would never reach.
-func (p *Replayer) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float64) Report {
+func (p *player) steadyRate(c *Cluster, w *traffic.Workload, maxRatePerS float64) Report {
 	const nearLimit = 0.8 // from where queues come and go slowly
 	const mostBlocks = 8
 	load := w.RatePerS / maxRatePerS

@@ -28,6 +28,9 @@ type simulation struct {
 	// copies is how many real replicas each one stands for, where a turn can land on any.
 	copies int
 
+	progress      func(share float64) bool // see [Replayer]
+	untilProgress int                      // work
+
 	nowMs          float64
 	sent, finished int
 	underWay       int
@@ -63,10 +66,11 @@ func (s *simulation) next() bool {
 			dueMs, due = ms, i
 		}
 	}
+	work := 1
 	switch {
 	case dueMs < sendMs && dueMs < transferMs:
 		s.nowMs = dueMs
-		s.advance(due)
+		work = s.advance(due)
 	case transferMs < sendMs:
 		s.nowMs = transferMs
 		s.deliver(s.transfers.Pop())
@@ -76,8 +80,34 @@ func (s *simulation) next() bool {
 	default:
 		return false
 	}
-	s.work++
+	s.work += work
+	s.passTime(work)
 	return true
+}
+
+// runOut handles every event of a workload that has an end.
+func (s *simulation) runOut() {
+	for s.next() { //nolint:revive // The condition does the work.
+	}
+}
+
+// passTime counts work towards the next report of progress.
+func (s *simulation) passTime(work int) {
+	if s.untilProgress -= work; s.untilProgress < 0 {
+		s.reportProgress()
+	}
+}
+
+func (s *simulation) reportProgress() {
+	const progressWork = 1 << 12
+	s.untilProgress = progressWork
+	share := 0.0
+	if playback, ok := s.source.(*traffic.Playback); ok {
+		share = playback.Progress() * float64(s.finished) / float64(s.sent)
+	}
+	if s.progress != nil && !s.progress(share) {
+		panic(stopped{})
+	}
 }
 
 // send takes the source's next request through the router and a front end.
@@ -124,9 +154,9 @@ func (s *simulation) place(id int) *scheduler.Job {
 	return j
 }
 
-func (s *simulation) advance(replica int) {
+func (s *simulation) advance(replica int) (work int) {
 	p := &s.replicas[replica]
-	s.work += p.Advance()*(1+p.Ranks/4) - 1
+	work = p.Advance() * (1 + p.Ranks/4)
 	for _, id := range p.Ended() {
 		if replica < s.Decode.Replicas {
 			s.finish(id)
@@ -137,6 +167,7 @@ func (s *simulation) advance(replica int) {
 	for _, id := range p.Granted() {
 		s.granted(id)
 	}
+	return work
 }
 
 func (s *simulation) finish(id int) {

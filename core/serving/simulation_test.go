@@ -143,7 +143,7 @@ func TestRoundsThatRepeatEqualTheOracle(t *testing.T) {
 		c := drawCluster(t, w)
 		c.Decode.Role, c.Decode.DraftTokens, c.Decode.AcceptedTokens, c.Prefill = engine.Aggregated, 0, 0, Pool{}
 		equalsTheOracle(t, &reused, c, w)
-		if reused.simulation.sent < w.Requests {
+		if reused.idle[0].simulation.sent < w.Requests {
 			skipping++
 		}
 	})

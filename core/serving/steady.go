@@ -4,9 +4,9 @@ import "github.com/ridgepoint/ridgepoint/core/traffic"
 
 // measure reports on the next so many requests of a simulation that has settled.
 // Others go on being sent until those have ended.
-func (p *Replayer) measure(s *simulation, requests int) Report {
+func (p *player) measure(s *simulation, requests int) Report {
 	p.generator.Settle(requests)
-	s.open(requests, p.Detailed)
+	s.open(requests, p.detailed)
 	t, preemptions := &s.tally, s.preemptions()
 	for until := s.work + maxWork; s.sent < t.to; {
 		if s.next(); s.work > until && s.sent > t.from {

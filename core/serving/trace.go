@@ -9,22 +9,18 @@ import (
 )
 
 // trace replays every request of a log. Only a large fleet is sampled.
-func (p *Replayer) trace(c *Cluster, w *traffic.Workload) Report {
-	const mostReplicas, progressEvents = 32, 1 << 13
+func (p *player) trace(c *Cluster, w *traffic.Workload) Report {
+	const mostReplicas = 32
 	m := sampleWith(c, w, mostReplicas)
 	playback, s := traffic.Play(*w, m.share), &p.simulation
 	s.reset(&m.cluster, playback)
 	s.copies = m.copies()
-	s.open(math.MaxInt32, p.Detailed)
+	s.open(math.MaxInt32, p.detailed)
 	spanMs := w.Trace.SpanMs() / cmp.Or(w.TraceSpeed, 1)
-	if p.Detailed {
+	if p.detailed {
 		s.tally.timeline = newTimeline(spanMs, len(w.Trace.Requests))
 	}
-	for i := 1; s.next(); i++ {
-		if i%progressEvents == 0 && p.Progress != nil && !p.Progress(playback.Progress()*float64(s.finished)/float64(s.sent)) {
-			return Report{}
-		}
-	}
+	s.runOut()
 	report := s.report(max(s.nowMs, spanMs))
 	report.Timeline = s.tally.timeline.periods(report.standFor(len(w.Trace.Requests)))
 	return report

@@ -49,7 +49,7 @@ func mixing(c *Cluster, w *traffic.Workload) float64 {
 }
 
 // closedLoop reports on users who have been at it for long.
-func (p *Replayer) closedLoop(c *Cluster, w *traffic.Workload) Report {
+func (p *player) closedLoop(c *Cluster, w *traffic.Workload) Report {
 	m := sampleOf(c, w, float64(w.Users))
 	// Users past those who keep every queue filled only make the queue longer.
 	surplus := 0.0
@@ -90,7 +90,7 @@ func (r *Report) include(m Means) {
 }
 
 // usersIn replays a closed loop in one rhythm. A round is one request for each user.
-func (p *Replayer) usersIn(m *sample, r rhythm) Report {
+func (p *player) usersIn(m *sample, r rhythm) Report {
 	const fewestVaried = 384
 	s, w := p.start(m), &m.workload
 	users, seeded := w.Users, 0
@@ -136,11 +136,12 @@ func (m *sample) historyRounds() int {
 
 // seed starts a closed loop with the answers under way that a long run would
 // have, so that it need not run for long to forget its start.
-func (p *Replayer) seed(s *simulation, w *traffic.Workload, r rhythm) (seeded int) {
+func (p *player) seed(s *simulation, w *traffic.Workload, r rhythm) (seeded int) {
 	replicas := float64(s.Decode.Replicas)
 	count := s.decoders(w, 0.5)
 	groupSize := replicas * math.Pow(max(float64(count)/replicas, 1), r.groupPower)
 	for i := range count {
+		s.passTime(1)
 		id := s.newFlight()
 		f, j := &s.flights[id], &s.decode.jobs[id]
 		p.generator.UnderWay(&f.Request, i)

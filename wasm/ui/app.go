@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
 	g "maragu.dev/gomponents"
 
@@ -35,13 +36,14 @@ type App struct {
 	pages      []*Page
 	calculator *calc.Calculator
 
-	state      *state
-	authored   *state // what an embedding page has set, or nil
-	scenario   calc.Scenario
-	unreadable error   // why a field is missing from scenario
-	linkError  error   // what could not be used of the latest link or changes
-	answer     *answer // nil until someone asks
-	told       string  // the outcome that the host last heard of
+	state        *state
+	authored     *state // what an embedding page has set, or nil
+	scenario     calc.Scenario
+	unreadable   error     // why a field is missing from scenario
+	linkError    error     // what could not be used of the latest link or changes
+	answer       *answer   // nil until someone asks
+	waitingSince time.Time // for it, with the screen behind
+	told         string    // the outcome that the host last heard of
 
 	reading   *reading
 	notice    notice
@@ -55,11 +57,6 @@ type App struct {
 	outstanding int    // calls to the host that have not ended
 	link        string // of the last frame
 	editing     bool   // the last step of the history is that of an edit which may go on
-}
-
-type answer struct {
-	calc.Explanation
-	err error
 }
 
 // A Frame is what the host should now show and do.
@@ -227,23 +224,6 @@ func (a *App) page() *Page {
 		}
 	}
 	panic("ui: the state names no view")
-}
-
-func (a *App) explain() (*calc.Explanation, error) {
-	if a.answer == nil {
-		a.answer = &answer{err: a.unreadable}
-		if a.scenario.Trace != nil && a.unreadable == nil {
-			a.replay(a.answer)
-		} else if a.unreadable == nil {
-			if bug := a.attempt(func() { a.answer.Explanation, a.answer.err = a.calculator.Explain(a.scenario) }); bug != nil {
-				a.answer.err = bug
-			}
-		}
-	}
-	if a.answer.err != nil {
-		return nil, a.answer.err
-	}
-	return &a.answer.Explanation, nil
 }
 
 // forget drops all that was computed with an earlier calculator.

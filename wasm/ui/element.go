@@ -138,7 +138,7 @@ func (a *App) outcome() string {
 	switch chooser, chooses := p.view.(Chooser); {
 	case err == nil:
 		result = x.Result
-	case (chooses || scenario.Trace != nil) && (a.stale || a.working()):
+	case a.replaying(), chooses && (a.stale || a.working()):
 		return ""
 	case chooses:
 		if scenario, err = chooser.Chosen(p); err == nil {

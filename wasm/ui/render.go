@@ -74,9 +74,13 @@ func (a *App) render(urgent bool) string {
 	a.urgent, a.stale, a.showing = urgent, false, map[string]region{}
 	a.beginFrame()
 	html := a.html(a.screen)
-	a.shown = a.showing
 	a.stopJobs(func(j *job) bool { return j.derived && !j.wanted })
 	a.paintedAt = time.Now()
+	if a.waits() {
+		a.stale = true
+		return ""
+	}
+	a.shown = a.showing
 	return html
 }
 

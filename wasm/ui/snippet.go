@@ -84,10 +84,10 @@ func (a *App) still(card *state, folder string, attributes g.Node) (html string,
 	fresh := newApp(nil, Options{Link: card.fullLink(), Site: folder + "index.html", Embedded: true}, views)
 	fresh.showing = map[string]region{}
 	p := fresh.page()
+	err = fresh.finishReplay()
 	if view, ok := p.view.(Stiller); ok {
 		html = fresh.html(func() g.Node { return view.Still(p, attributes) })
 	}
-	_, err = fresh.explain()
 	return html, err
 }
 

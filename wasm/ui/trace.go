@@ -1,10 +1,8 @@
 package ui
 
 import (
-	"errors"
 	"net/url"
 	"slices"
-	"time"
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/trace"
@@ -17,7 +15,6 @@ import (
 
 const (
 	speedField  = "trace_speed"
-	replayJob   = "replay"
 	actionTrace = "trace" // Arg is "on" or "off"
 )
 
@@ -28,9 +25,6 @@ type Trace struct {
 
 	summary []calc.Change
 }
-
-// ErrReplaying is the error of [Page.Explain] while it works through a long trace.
-var ErrReplaying = errors.New("the trace is being replayed")
 
 func (a *App) setTrace(name string, log *trace.Log) {
 	a.state = a.state.clone()
@@ -81,25 +75,6 @@ func (s *state) foldSpeed(changes url.Values) {
 		s.values["rate"] = format.Exact(float64(int64(scenario.Rate*speed*1e6+0.5)) / 1e6)
 	}
 	delete(s.values, speedField)
-}
-
-// replay answers for a trace between frames. A short one is done at once.
-func (a *App) replay(into *answer) {
-	scenario := a.scenario
-	into.err = ErrReplaying
-	j := a.startJob(replayJob, func(yield func(float64) bool) {
-		for step, err := range a.calculator.Explaining(scenario) {
-			switch {
-			case err != nil:
-				into.err = err
-			case step.Explanation != nil:
-				into.Explanation, into.err = *step.Explanation, nil
-			case a.answer != into || !yield(step.Share):
-				return
-			}
-		}
-	})
-	a.advance(j, time.Now().Add(sliceTime))
 }
 
 // shareNews confirms that a link was copied, and says if it leaves a trace behind.

@@ -84,7 +84,7 @@ type job struct {
 	id       string
 	next     func() (float64, bool)
 	stop     func()
-	pause    func() bool // lets a prediction of a long trace wait for the next slice
+	pause    func() bool // lets a prediction wait for the next slice
 	progress float64
 	done     bool
 
@@ -110,12 +110,25 @@ func (s *scheduler) beginFrame() {
 	}
 }
 
+// dropped is the panic that ends a job which is stopped in the middle of a
+// prediction, so that none takes that for a failure of its scenario.
+type dropped struct{}
+
 func (a *App) startJob(id string, run iter.Seq[float64]) *job {
 	a.stopJobs(func(j *job) bool { return j.id == id })
 	j := &job{id: id}
 	j.next, j.stop = iter.Pull(func(yield func(float64) bool) {
-		j.pause = func() bool { return yield(j.progress) }
-		a.calculator.Pause = j.pause
+		defer func() {
+			if cause := recover(); cause != nil && cause != (dropped{}) {
+				panic(cause)
+			}
+		}()
+		j.pause = func() bool {
+			if !yield(j.progress) {
+				panic(dropped{})
+			}
+			return true
+		}
 		run(yield)
 	})
 	a.jobs = append(a.jobs, j)
@@ -127,7 +140,7 @@ func (a *App) stopJobs(match func(*job) bool) {
 		if match(j) {
 			a.jobs = slices.DeleteFunc(a.jobs, func(other *job) bool { return other == j })
 			j.done = true
-			a.protect(j.stop)
+			a.resume(j, j.stop)
 		}
 	}
 }
@@ -136,13 +149,18 @@ func (a *App) stopJobs(match func(*job) bool) {
 func (a *App) advance(j *job, deadline time.Time) {
 	for !j.done && time.Now().Before(deadline) {
 		more := false
-		c := a.calculator
-		outer := c.Pause // A job may start another.
-		c.Pause = j.pause
-		a.protect(func() { j.progress, more = j.next() })
-		c.Pause = outer
+		a.resume(j, func() { j.progress, more = j.next() })
 		j.done = !more
 	}
+}
+
+// resume runs a piece of a job, whose predictions then pause with it.
+func (a *App) resume(j *job, piece func()) {
+	c := a.calculator
+	outer := c.Pause // A job may start another.
+	c.Pause = func() bool { return j.pause() }
+	a.protect(piece)
+	c.Pause = outer
 }
 
 // tick does one slice of work or renders one frame. Doing both could hold the

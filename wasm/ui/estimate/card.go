@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"errors"
 	"slices"
 
 	g "maragu.dev/gomponents"
@@ -51,9 +52,11 @@ func card(p *ui.Page, controls []string, reset, inputs, attributes g.Node) g.Nod
 	scenario, _ := p.Scenario()
 	x, err := p.Explain()
 	var comment g.Node
-	if err != nil {
+	switch {
+	case errors.Is(err, ui.ErrReplaying): // The app says so.
+	case err != nil:
 		comment = form.Problem(p, err)
-	} else {
+	default:
 		comment = g.Group{verdict(x), g.Map(x.Warnings, func(warning string) g.Node { return h.P(h.Class("caution"), g.Text(warning)) })}
 	}
 	conditions := form.Conditions(p, func(field string) bool { return field != "model" && !slices.Contains(controls, field) })

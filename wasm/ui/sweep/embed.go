@@ -18,7 +18,10 @@ func (v *View) Chosen(p *ui.Page) (calc.Scenario, error) {
 	if err != nil {
 		return scenario, err
 	}
-	if _, err = p.Explain(); err == nil || v.finished == nil {
+	if _, err = p.Explain(); err == nil || errors.Is(err, ui.ErrReplaying) {
+		return scenario, nil
+	}
+	if v.finished == nil {
 		return scenario, err
 	}
 	for _, line := range v.finished.Lines {
