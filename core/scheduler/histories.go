@@ -14,7 +14,7 @@ func (h *histories) reset() {
 // shrinkHistories evicts from the GPU until they fit beside the running jobs.
 func (r *rank) shrinkHistories() {
 	c, h := &r.Cache, &r.histories
-	for room := c.Bytes - r.heldBytes(); h.gpu.bytes > room && len(h.gpu.byKey) > 0; {
+	for room := c.Bytes - r.heldBytes(); h.gpu.bytes > room && h.gpu.count > 0; {
 		if oldest := h.gpu.oldest(); !c.WritesThrough && !oldest.partial {
 			h.offload(c, oldest.key, oldest.tokens)
 		}
@@ -27,23 +27,25 @@ func (h *histories) offload(c *Cache, key int, tokens float64) {
 		return
 	}
 	h.host.put(c, key, tokens)
-	for h.host.bytes > c.HostBytes && len(h.host.byKey) > 0 {
+	for h.host.bytes > c.HostBytes && h.host.count > 0 {
 		h.host.evict(c, h.host.bytes-c.HostBytes)
 	}
 }
 
 // A tier is one memory's histories. They form a ring that runs from entry 0
-// through the least recently used to the most.
+// through the least recently used to the most. One that a running job has taken
+// is outside the ring, and keeps its entry for when it comes back.
 type tier struct {
 	byKey   map[int]int
 	entries []history
 	spare   int // the first of the entries that are not in use
+	count   int // in the ring
 	bytes   float64
 }
 
 type history struct {
 	key           int
-	tokens, bytes float64
+	tokens, bytes float64 // 0 outside the ring
 	prev, next    int
 	partial       bool // its end has been evicted
 }
@@ -51,27 +53,35 @@ type history struct {
 func (t *tier) reset() {
 	if len(t.entries) > 1 {
 		clear(t.byKey)
-		t.entries, t.spare, t.bytes = append(t.entries[:0], history{}), 0, 0
+		t.entries, t.spare, t.count, t.bytes = append(t.entries[:0], history{}), 0, 0, 0
 	}
 }
 
 func (t *tier) oldest() *history { return &t.entries[t.entries[0].next] }
 
 func (t *tier) put(c *Cache, key int, tokens float64) {
+	i := t.byKey[key]
+	if i == 0 {
+		i = t.newEntry(key)
+	}
+	t.remove(i)
+	h := &t.entries[i]
+	h.tokens, h.bytes, h.partial = tokens, c.SizeBytes(&c.Retained, tokens), false
+	t.bytes += h.bytes
+	t.count++
+	t.link(i)
+}
+
+func (t *tier) newEntry(key int) (i int) {
 	if t.byKey == nil {
 		t.byKey, t.entries = map[int]int{}, make([]history, 1)
 	}
-	t.take(key)
-	i := t.spare
-	if i == 0 {
+	if i = t.spare; i == 0 {
 		i = len(t.entries)
 		t.entries = append(t.entries, history{})
 	}
-	h := &t.entries[i]
-	t.spare, t.byKey[key] = h.next, i
-	h.key, h.tokens, h.bytes, h.partial = key, tokens, c.SizeBytes(&c.Retained, tokens), false
-	t.bytes += h.bytes
-	t.link(i)
+	t.spare, t.byKey[key], t.entries[i].key = t.entries[i].next, i, key
+	return i
 }
 
 func (t *tier) link(i int) {
@@ -85,7 +95,23 @@ func (t *tier) unlink(i int) {
 	e[e[i].prev].next, e[e[i].next].prev = e[i].next, e[i].prev
 }
 
+// remove takes an entry out of the ring, and returns its length: 0 if it was not there.
+func (t *tier) remove(i int) (tokens float64) {
+	if i == 0 || t.entries[i].tokens == 0 {
+		return 0
+	}
+	t.unlink(i)
+	h := &t.entries[i]
+	t.bytes -= h.bytes
+	if t.count--; t.count == 0 {
+		t.bytes = 0 // and not what rounding has left
+	}
+	tokens, h.tokens, h.bytes = h.tokens, 0, 0
+	return tokens
+}
+
 // touch marks a history as used, and returns its length: 0 if it is not there.
+// It is for a tier from which none is taken.
 func (t *tier) touch(key int) (tokens float64) {
 	i := t.byKey[key]
 	if i == 0 {
@@ -96,28 +122,18 @@ func (t *tier) touch(key int) (tokens float64) {
 	return t.entries[i].tokens
 }
 
-// take removes a history, and returns its length: 0 if it is not there.
-func (t *tier) take(key int) (tokens float64) {
-	i := t.byKey[key]
-	if i == 0 {
-		return 0
-	}
-	delete(t.byKey, key)
-	t.unlink(i)
-	h := &t.entries[i]
-	h.next, t.spare = t.spare, i
-	if t.bytes -= h.bytes; len(t.byKey) == 0 {
-		t.bytes = 0 // and not what rounding has left
-	}
-	return h.tokens
-}
+// take removes a history for as long as a job runs, and returns its length: 0 if it is not there.
+func (t *tier) take(key int) (tokens float64) { return t.remove(t.byKey[key]) }
 
 // evict frees up to so many bytes of the oldest history, from its end. A window
 // or a recurrent state is kept only for the end, so without it the rest is of no use.
 func (t *tier) evict(c *Cache, bytes float64) {
 	h, s := t.oldest(), &c.Retained
-	if s.SequenceBytes > 0 || s.WindowTokenBytes > 0 || bytes >= h.bytes {
-		t.take(h.key)
+	if s.SequenceBytes > 0 || s.WindowTokenBytes > 0 || bytes >= h.bytes || bytes/s.TokenBytes > h.tokens-1 {
+		i := t.entries[0].next
+		t.remove(i)
+		delete(t.byKey, h.key)
+		h.next, t.spare = t.spare, i
 		return
 	}
 	tokens := math.Ceil(bytes / s.TokenBytes)

@@ -58,9 +58,9 @@ func (r roundStart) read(s *simulation, users int) roundStart {
 			_, state[3] = s.decode.replica(f.at).Progress(j)
 		}
 	}
-	r = append(r, float64(s.decode.next))
+	r = append(r, float64(s.decode.replicas.next))
 	for i := range s.replicas {
-		r = s.replicas[i].AppendState(append(r, float64(s.decode.replicas[i].nextRank)), s.nowMs)
+		r = s.replicas[i].AppendState(append(r, float64(s.decode.ranks[i].next)), s.nowMs)
 	}
 	return r
 }

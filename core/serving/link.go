@@ -21,7 +21,7 @@ func (s *simulation) granted(id int) {
 }
 
 func (s *simulation) prefilled(id int) {
-	s.prefill.count(s.flights[id].from, -1)
+	s.prefill.release(s.flights[id].from)
 	if s.Link.ReservesFirst {
 		s.transfer(id)
 	} else {

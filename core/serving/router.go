@@ -1,15 +1,16 @@
 package serving
 
-import "github.com/ridgepoint/ridgepoint/core/scheduler"
+import (
+	"slices"
+
+	"github.com/ridgepoint/ridgepoint/core/scheduler"
+)
 
 // A place is one attention rank of one replica.
 type place struct{ replica, rank int32 }
 
 // A port is what the cluster knows of a rank.
-type port struct {
-	load                       int
-	frontEndFreeMs, linkFreeMs float64
-}
+type port struct{ frontEndFreeMs, linkFreeMs float64 }
 
 // A router deals requests to the ranks of one pool.
 type router struct {
@@ -17,22 +18,20 @@ type router struct {
 	routing  Routing
 	engines  []scheduler.Replica
 	jobs     scheduler.Jobs
-	replicas []destination
 	ports    []port
-	next     int     // the replica whose turn it is, which also wins a tie
-	homes    []place // of each conversation, by its number
+	replicas dealer
+	ranks    []dealer // of each replica
+	homes    []place  // of each conversation, by its number
 }
 
-type destination struct{ load, nextRank int }
-
 func (r *router) reset(pool *Pool, routing Routing, engines []scheduler.Replica) {
-	*r = router{
-		Pool: pool, routing: routing, engines: engines, jobs: extended(r.jobs[:0]), homes: r.homes[:0],
-		replicas: append(r.replicas[:0], make([]destination, pool.Replicas)...),
-		ports:    append(r.ports[:0], make([]port, pool.ranks())...),
-	}
+	r.Pool, r.routing, r.engines, r.jobs, r.homes = pool, routing, engines, extended(r.jobs[:0]), r.homes[:0]
+	r.ports = append(r.ports[:0], make([]port, pool.ranks())...)
+	r.replicas.reset(pool.Replicas)
+	r.ranks = slices.Grow(r.ranks[:0], pool.Replicas)[:pool.Replicas]
 	for i := range engines {
 		engines[i].Reset(pool.Config, &r.jobs)
+		r.ranks[i].reset(pool.Ranks)
 	}
 }
 
@@ -47,42 +46,61 @@ func (r *router) route(conversation int) place {
 	if len(r.ports) == 1 {
 		return place{}
 	}
-	return r.routeAmongMany(conversation)
+	return r.choose(conversation)
 }
 
-func (r *router) routeAmongMany(conversation int) (at place) {
+func (r *router) choose(conversation int) (at place) {
 	sticky := r.routing == Sticky && conversation > 0
 	if sticky && conversation <= len(r.homes) {
 		at = r.homes[conversation-1]
-	} else if at = r.choose(); sticky { // Conversations come in the order of their numbers.
-		r.homes = append(r.homes, at)
+	} else {
+		replica := r.replicas.deal(r.routing != RoundRobin)
+		rank := r.ranks[replica].deal(r.routing == LeastLoaded || (r.routing == Sticky && !r.RanksInTurn))
+		if at = (place{int32(replica), int32(rank)}); sticky { // Conversations come in the order of their numbers.
+			r.homes = append(r.homes, at)
+		}
 	}
-	r.count(at, +1)
+	r.replicas.loads[at.replica]++
+	r.ranks[at.replica].loads[at.rank]++
 	return at
 }
 
-func (r *router) choose() place {
-	replica := r.next
-	if r.routing != RoundRobin {
-		for i, k := 1, r.next; i < r.Replicas; i++ {
-			if k = following(k, r.Replicas); r.replicas[k].load < r.replicas[replica].load {
-				replica = k
-			}
-		}
+// release notes that a request has left its place.
+func (r *router) release(at place) {
+	if len(r.ports) > 1 {
+		r.replicas.lighten(at.replica)
+		r.ranks[at.replica].lighten(at.rank)
 	}
-	r.next = following(replica, r.Replicas)
+}
 
-	d, ports := &r.replicas[replica], r.ports[replica*r.Ranks:]
-	rank := d.nextRank
-	if r.routing == LeastLoaded || (r.routing == Sticky && !r.RanksInTurn) {
-		for i, k := 1, rank; i < r.Ranks; i++ {
-			if k = following(k, r.Ranks); ports[k].load < ports[rank].load {
-				rank = k
+// A dealer picks among some replicas, or the ranks of one.
+type dealer struct {
+	loads []int
+	next  int // whose turn it is, which also wins a tie
+	floor int // no load is lower, so a search can end at one that is as low
+}
+
+func (d *dealer) reset(count int) { *d = dealer{loads: append(d.loads[:0], make([]int, count)...)} }
+
+// deal picks the next in turn or, by load, the first of the least loaded from there on.
+func (d *dealer) deal(byLoad bool) (best int) {
+	loads, best := d.loads, d.next
+	if byLoad {
+		least := loads[best]
+		for k := following(best, len(loads)); k != d.next && least > d.floor; k = following(k, len(loads)) {
+			if loads[k] < least {
+				best, least = k, loads[k]
 			}
 		}
+		d.floor = least
 	}
-	d.nextRank = following(rank, r.Ranks)
-	return place{int32(replica), int32(rank)}
+	d.next = following(best, len(loads))
+	return best
+}
+
+func (d *dealer) lighten(i int32) {
+	d.loads[i]--
+	d.floor = min(d.floor, d.loads[i])
 }
 
 func following(i, count int) int {
@@ -90,9 +108,4 @@ func following(i, count int) int {
 		return 0
 	}
 	return i + 1
-}
-
-func (r *router) count(at place, requests int) {
-	r.replicas[at.replica].load += requests
-	r.port(at).load += requests
 }

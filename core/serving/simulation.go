@@ -174,7 +174,7 @@ func (s *simulation) finish(id int) {
 	f := &s.flights[id]
 	s.finished++
 	s.underWay--
-	s.decode.count(f.at, -1)
+	s.decode.release(f.at)
 	if s.tally.covers(f) {
 		s.tally.finish(f, &s.entry.jobs[id], &s.decode.jobs[id], s.nowMs)
 	}

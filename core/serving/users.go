@@ -148,7 +148,7 @@ func (p *player) seed(s *simulation, w *traffic.Workload, r rhythm) (seeded int)
 		f.index = -1 - i
 		s.place(id)
 		if s.disaggregated() {
-			s.prefill.count(f.from, -1)
+			s.prefill.release(f.from)
 			f.at = s.decode.route(0)
 			j.Rank = int(f.at.rank)
 		}
