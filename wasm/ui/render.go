@@ -39,6 +39,12 @@ func (p *Page) Later(name string, render func() g.Node) g.Node {
 	}, render)
 }
 
+// Region is one that is rendered in every frame. It spares the browser a part
+// that seldom changes, such as a list of other regions.
+func (p *Page) Region(name string, content ...g.Node) g.Node {
+	return p.region(name, nil, func(region) bool { return false }, func() g.Node { return g.Group(content) })
+}
+
 func (p *Page) region(name string, key any, keep func(shown region) bool, render func() g.Node) g.Node {
 	return g.NodeFunc(func(w io.Writer) error {
 		a, id := p.app, p.info.Name+"-"+name

@@ -65,9 +65,11 @@ func (a *App) screen() g.Node {
 }
 
 func (a *App) header(current *Page) g.Node {
-	tabs := g.Map(a.pages, func(p *Page) g.Node {
-		return g.If(!p.info.Bare, h.A(h.Href("#"+current.Link(viewParam, p.info.Name)), widget.Set(viewParam, p.info.Name),
-			g.If(p == current, h.Aria("current", "page")), g.Text(p.info.Title)))
+	tabs := current.Later("tabs", func() g.Node {
+		return g.Map(a.pages, func(p *Page) g.Node {
+			return g.If(!p.info.Bare, h.A(h.Href("#"+current.Link(viewParam, p.info.Name)), widget.Set(viewParam, p.info.Name),
+				g.If(p == current, h.Aria("current", "page")), g.Text(p.info.Title)))
+		})
 	})
 	return h.Header(h.Class("top"),
 		h.H1(h.Class("brand"), g.Raw(logo), g.Text("Ridgepoint")),

@@ -63,7 +63,7 @@ func (f *Form) Render(p *ui.Page, options Options) g.Node {
 	b.omit, b.varied = options.Omit, options.Varied
 	var open, closed g.Group
 	for _, s := range b.sections() {
-		inputs := g.Map(s.fields, b.field)
+		inputs := p.Region("section-"+string(s.name), g.Map(s.fields, b.field))
 		hint, isFolded := hints[s.name]
 		switch {
 		case s.name == calc.CalibrationSection:
