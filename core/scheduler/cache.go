@@ -12,6 +12,8 @@ func (r *rank) weigh() {
 	r.growthBytes = r.AcceptedTokens * (s.TokenBytes*d.count + s.WindowTokenBytes*d.belowWindow)
 }
 
+func (r *rank) bytesOf(j *Job) float64 { return r.Cache.SizeBytes(&r.Cache.Running, j.tokens) }
+
 func (r *rank) heldBytes() float64 { return r.decoderBytes + r.parkedBytes }
 
 // outgrows reports whether so many decode steps would overfill the cache.
@@ -27,7 +29,7 @@ func (r *rank) preempts() bool {
 // decodes and the output that the engine sets aside.
 func (r *rank) reserve(j *Job) bool {
 	c := &r.Cache
-	bytes, finalBytes := c.SizeBytes(&c.Running, j.tokens), c.SizeBytes(&c.Running, r.tokensAfter(j, j.Steps))
+	bytes, finalBytes := r.bytesOf(j), c.SizeBytes(&c.Running, r.tokensAfter(j, j.Steps))
 	held := r.heldBytes() + bytes
 	spare := r.ReservedOutput * (r.finalBytes + finalBytes - held)
 	if r.decodes > 0 {

@@ -51,8 +51,7 @@ func (r *rank) reset(replica *Replica, jobs *Jobs) {
 func (r *rank) job(id int) *Job { return &(*r.jobs)[id] }
 
 // plan fills in the next step, and returns how many like it can follow one
-// another: until a job ends, the cache fills or the prompt in hand runs short of
-// a whole chunk. Arrivals are the replica's concern.
+// another. Arrivals are the replica's concern.
 func (r *rank) plan(plannedAtMs float64) (steps float64) {
 	r.decodes, r.prefills, r.prefillTokens, r.attendedPairs, r.reloadMs = 0, 0, 0, 0, 0
 	asked := r.waiting.readyMs <= plannedAtMs || r.leftTokens > 0
@@ -64,11 +63,16 @@ func (r *rank) plan(plannedAtMs float64) (steps float64) {
 		}
 	}
 	if r.prefills == 0 {
-		preempted := r.outgrows(1) && r.makeRoom()
+		var preempted *Job
+		for r.outgrows(1) && r.preempts() {
+			preempted = r.preempt()
+		}
 		r.decodes = r.decoders.count
 		switch {
-		case preempted:
-			return 1
+		case preempted != nil: // No prompt is admitted in this step, nor later until that one has room.
+			if r.Role == engine.Decode || r.heldBytes()+r.growthBytes+r.bytesOf(preempted) <= r.Cache.Bytes {
+				return 1
+			}
 		case r.inbound.readyMs <= plannedAtMs:
 			r.grant()
 		case asked && !r.PrefillFirst && r.Role != engine.Decode:
@@ -78,6 +82,12 @@ func (r *rank) plan(plannedAtMs float64) (steps float64) {
 	if len(r.promptsEnding) > 0 || r.reloadMs > 0 {
 		return 1
 	}
+	return r.likeSteps()
+}
+
+// likeSteps is how many steps can pass until a job ends, the cache fills or the
+// prompt in hand runs short of a whole chunk.
+func (r *rank) likeSteps() (steps float64) {
 	steps = math.Inf(1)
 	if d := &r.decoders; r.decodes > 0 {
 		if steps = float64(d.stepsUntilDue()); r.outgrows(steps) && r.preempts() {
@@ -150,16 +160,8 @@ func (r *rank) number(j *Job) {
 	j.order = r.admitted
 }
 
-// makeRoom preempts the newest jobs until every decoder can grow for a step.
-func (r *rank) makeRoom() (preempted bool) {
-	for r.outgrows(1) && r.preempts() {
-		preempted, r.replica.cacheFull = true, true
-		r.preempt()
-	}
-	return preempted
-}
-
-func (r *rank) preempt() {
+// preempt takes the newest job out of the cache, and returns it.
+func (r *rank) preempt() *Job {
 	j := r.job(r.waiting.first)
 	if r.leftTokens > 0 {
 		r.leftTokens = 0
@@ -181,7 +183,9 @@ func (r *rank) preempt() {
 	}
 	j.Preemptions++
 	r.replica.preemptions++
+	r.replica.cacheFull = true
 	r.finalBytes -= j.finalBytes
+	return j
 }
 
 // run hands out the tokens of so many planned steps, which began at startMs and have just ended.
