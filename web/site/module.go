@@ -5,7 +5,8 @@ package site
 var inlined = []string{
 	"internal/abi", "internal/runtime/...", "math", "math/bits",
 	modulePath + "/core/traffic", modulePath + "/core/scheduler", modulePath + "/core/serving",
-	modulePath + "/core/roofline", modulePath + "/core/mfu", modulePath + "/internal/fast", modulePath + "/internal/histogram",
+	modulePath + "/core/roofline", modulePath + "/core/mfu", modulePath + "/core/uncertainty",
+	modulePath + "/internal/fast", modulePath + "/internal/histogram",
 }
 
 // compile builds the WebAssembly module.
