@@ -78,3 +78,21 @@ func TestFilesThatAreCopiedInPiecesArriveWhole(t *testing.T) {
 		t.Errorf("a file was damaged: %s", page.Text(".rp"))
 	}
 }
+
+// BenchmarkHoldOfEdits is the same for an edit of a scenario that takes long to replay.
+func BenchmarkHoldOfEdits(b *testing.B) {
+	for name, link := range map[string]string{
+		"thrashing": "batch=100000&output_tokens=20000&length_spread=1&input_tokens=16",
+		"ranks":     "model=gpt-oss-120b&gpu=b200&dp=128&ep=128&workload=chat&rate=500&input_tokens=500",
+		"crowd":     "model=qwen3-30b-a3b&gpu=b200&dp=32&ep=32&concurrency=60000&input_tokens=100&output_tokens=2000&think_s=5",
+		"plan":      "view=plan&model=kimi-k2&max_tpot_ms=60&input_tokens=1024",
+	} {
+		b.Run(name, func(b *testing.B) {
+			page := browser.Open(b, link)
+			for b.Loop() {
+				b.ReportMetric(page.LongestHoldMs(func() { page.Do(timedEdit) }), "ms/hold")
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
