@@ -179,17 +179,19 @@ func (in *Import) Findings() []Finding {
 }
 
 // Samples gives the used rows of every file; see [AppendSamples].
-func (in *Import) Samples() []mfu.Sample {
-	samples, _ := in.samples(nil) // Only progress can fail.
+func (in *Import) Samples() (samples []mfu.Sample) {
+	for _, report := range in.Reports {
+		samples = AppendSamples(samples, report.Rows)
+	}
 	return samples
 }
 
-func (in *Import) samples(progress Progress) (samples []mfu.Sample, err error) {
-	samples = make([]mfu.Sample, 0, in.Summary().Used)
+func (in *Import) sampleList(progress Progress) (list mfu.SampleList, err error) {
+	picks := make([]pick, 0, in.Summary().Used)
 	for i := 0; i < len(in.Reports) && err == nil; i++ {
-		samples, err = appendSamples(samples, in.Reports[i].Rows, progress)
+		picks, err = appendPicks(picks, i, in.Reports[i].Rows, progress)
 	}
-	return samples, err
+	return mfu.SampleList{Len: len(picks), At: func(i int) mfu.Sample { return picks[i].sample(in.Reports[picks[i].report].Rows) }}, err
 }
 
 // Tables corrects the GPU's built-in tables by the used rows. A wrong MFU does
@@ -198,12 +200,12 @@ func (in *Import) Tables(progress Progress) (*mfu.Tables, error) {
 	if err := in.checkOwner(); err != nil {
 		return nil, err
 	}
-	samples, err := in.samples(progress)
+	samples, err := in.sampleList(progress)
 	if err != nil {
 		return nil, err
 	}
-	if len(samples) > 0 {
-		return mfu.For(in.GPU).Correct(samples, progress)
+	if samples.Len > 0 {
+		return mfu.For(in.GPU).CorrectBy(samples, progress)
 	}
 	if findings := in.Findings(); len(findings) > 0 {
 		return nil, fmt.Errorf("no row can be used: %s", findings[0])

@@ -19,24 +19,42 @@ const (
 // the smallest eager time therefore timed Python, and only bound the kernel's
 // time from above; longer ones timed the kernel. An op's two kernels are added up.
 func AppendSamples(samples []mfu.Sample, rows []Row) []mfu.Sample {
-	samples, _ = appendSamples(samples, rows, nil) // Only progress can fail.
+	picks, _ := appendPicks(nil, 0, rows, nil) // Only progress can fail.
+	for _, p := range picks {
+		samples = append(samples, p.sample(rows))
+	}
 	return samples
 }
 
-func appendSamples(samples []mfu.Sample, rows []Row, progress Progress) ([]mfu.Sample, error) {
+// A pick is a row that gives a sample. It is a tenth of that one's size, and has
+// no pointer for a browser's garbage collection to follow.
+type pick struct {
+	report, row int32
+	timeUs      float64
+	atMost      bool
+}
+
+func (p pick) sample(rows []Row) mfu.Sample {
+	s := rows[p.row].Sample()
+	s.TimeUs, s.AtMost = p.timeUs, p.atMost
+	return s
+}
+
+func appendPicks(picks []pick, report int, rows []Row, progress Progress) ([]pick, error) {
 	const rowsPerProgress = 10_000
 	floors := eagerFloors(rows)
-	waiting := map[mfu.Call]Row{}
-	for i, row := range rows {
+	waiting := map[mfu.Call]*Row{}
+	for i := range rows {
 		if i%rowsPerProgress == 0 {
 			if err := progress.tell(0); err != nil {
 				return nil, err
 			}
 		}
+		row := &rows[i]
 		if row.Unused != "" {
 			continue
 		}
-		row.AtMost = row.AtMost || row.eager && row.TimeUs < hostBoundRatio*floors[row.Op]
+		p := pick{int32(report), int32(i), row.TimeUs, row.AtMost || row.eager && row.TimeUs < hostBoundRatio*floors[row.Op]}
 		if row.part != "" {
 			other, ok := waiting[row.Call()]
 			if !ok || other.part == row.part {
@@ -44,11 +62,11 @@ func appendSamples(samples []mfu.Sample, rows []Row, progress Progress) ([]mfu.S
 				continue
 			}
 			delete(waiting, row.Call())
-			row.TimeUs += other.TimeUs
+			p.timeUs += other.TimeUs
 		}
-		samples = append(samples, row.Sample())
+		picks = append(picks, p)
 	}
-	return samples, nil
+	return picks, nil
 }
 
 // eagerFloors finds the smallest eager time of each shape.

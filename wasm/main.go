@@ -15,11 +15,12 @@ import (
 var library api.API
 
 func main() {
-	paceCollections()
 	var (
-		apps   = map[int]*ui.App{}
-		lastID int
+		apps    = map[int]*ui.App{}
+		lastID  int
+		garbage pacer
 	)
+	garbage.setPercent(usualPercent)
 	export("call", func(args []js.Value) any {
 		var log *api.Log
 		if given := args[2]; given.Truthy() {
@@ -35,7 +36,7 @@ func main() {
 	export("send", func(args []js.Value) any {
 		e := event(args[1])
 		if e.Action == ui.ActionTick {
-			defer collectEarly()
+			defer garbage.betweenKeystrokes()
 		}
 		return frame(apps[args[0].Int()].Handle(e))
 	})

@@ -166,12 +166,18 @@ func importLayout(group Group) layout {
 // them. They replace any earlier samples of t. Progress, unless nil, is called
 // with the share done every few milliseconds; an error from it stops the work.
 func (t *Tables) Correct(samples []Sample, progress func(done float64) error) (*Tables, error) {
-	groups, err := groupSamples(t.gpu, samples, maxCorrectionSamples, progress)
+	return t.CorrectBy(listOf(samples), progress)
+}
+
+// CorrectBy is [Tables.Correct] for a list.
+func (t *Tables) CorrectBy(samples SampleList, progress func(done float64) error) (*Tables, error) {
+	var all digest
+	groups, err := groupSamples(t.gpu, samples, maxCorrectionSamples, &all, progress)
 	if err != nil {
 		return nil, err
 	}
 	corrected := newTables(t.gpu, t.library)
-	corrected.digest = digest(samples)
+	corrected.digest = all.String()
 	for i, group := range groups {
 		fit, err := corrected.NewCorrection(group)
 		if err != nil {

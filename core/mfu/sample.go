@@ -3,6 +3,7 @@ package mfu
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ridgepoint/ridgepoint/core/gpu"
 )
@@ -19,15 +20,29 @@ type Sample struct {
 	Source string
 }
 
-// digest sums up the times of samples, in any order. Stored calibrations hold
-// it, so it must not change. Single precision hides how processors round.
-func digest(samples []Sample) string {
-	var sum uint32
-	for i := range samples {
-		sum += math.Float32bits(float32(samples[i].TimeUs))
-	}
-	return fmt.Sprintf("%d-%08x", len(samples), sum)
+// A SampleList makes samples as they are asked for, where a slice of them would be large.
+type SampleList struct {
+	Len int
+	At  func(i int) Sample
 }
+
+func listOf(samples []Sample) SampleList {
+	return SampleList{len(samples), func(i int) Sample { return samples[i] }}
+}
+
+// A digest sums up the times of samples, in any order. Stored calibrations hold
+// it, so it must not change. Single precision hides how processors round.
+type digest struct {
+	count int
+	sum   uint32
+}
+
+func (d *digest) add(timeUs float64) {
+	d.count++
+	d.sum += math.Float32bits(float32(timeUs))
+}
+
+func (d *digest) String() string { return fmt.Sprintf("%d-%08x", d.count, d.sum) }
 
 // Group holds the samples that belong to one table.
 type Group struct {
@@ -37,41 +52,46 @@ type Group struct {
 
 // GroupSamples checks samples and sorts them by their table on a GPU.
 func GroupSamples(g gpu.GPU, samples []Sample) ([]Group, error) {
-	return groupSamples(g, samples, len(samples), nil)
+	return groupSamples(g, listOf(samples), len(samples), new(digest), nil)
 }
 
-// groupSamples thins each group to at most so many samples. Progress is as for [Tables.Correct].
-func groupSamples(g gpu.GPU, samples []Sample, most int, progress func(float64) error) ([]Group, error) {
+// groupSamples thins each group to at most so many samples, and adds every one to all.
+// Progress is as for [Tables.Correct].
+func groupSamples(g gpu.GPU, samples SampleList, most int, all *digest, progress func(float64) error) ([]Group, error) {
 	const samplesPerProgress = 10_000
-	var ids []TableID
-	members := map[TableID][]int{}
-	for start, end, told := 0, 0, 0; start < len(samples); start = end {
-		op, err := samples[start].Op.normalize(g)
-		if err == nil && progress != nil && start-told > samplesPerProgress {
-			told, err = start, progress(0)
-		}
-		if err != nil {
-			return nil, err
-		}
-		id := TableID{g.ID, op.Family, op.variant()}
-		indices, ok := members[id]
-		if !ok {
-			ids = append(ids, id)
-		}
-		for ; end < len(samples) && samples[end].Op == samples[start].Op; end++ {
-			if s := &samples[end]; !(s.TimeUs > 0 && s.Size > 0) || math.IsInf(s.TimeUs+s.Size+s.Length, 0) {
-				return nil, fmt.Errorf("%s: a sample needs a positive size and time, not %g and %g us", op.Family, s.Size, s.TimeUs)
+	var groups []Group
+	var members [][]int // of each group
+	var last Op
+	group := 0
+	for i := range samples.Len {
+		if progress != nil && i%samplesPerProgress == samplesPerProgress-1 {
+			if err := progress(0); err != nil {
+				return nil, err
 			}
-			indices = append(indices, end)
 		}
-		members[id] = indices
+		s := samples.At(i)
+		if i == 0 || s.Op != last {
+			op, err := s.Op.normalize(g)
+			if err != nil {
+				return nil, err
+			}
+			id := TableID{g.ID, op.Family, op.variant()}
+			if group = slices.IndexFunc(groups, func(other Group) bool { return other.TableID == id }); group < 0 {
+				group, groups, members = len(groups), append(groups, Group{TableID: id}), append(members, nil)
+			}
+			last = s.Op
+		}
+		if !(s.TimeUs > 0 && s.Size > 0) || math.IsInf(s.TimeUs+s.Size+s.Length, 0) {
+			return nil, fmt.Errorf("%s: a sample needs a positive size and time, not %g and %g us", s.Op.Family, s.Size, s.TimeUs)
+		}
+		all.add(s.TimeUs)
+		members[group] = append(members[group], i)
 	}
-	groups := make([]Group, len(ids))
-	for i, id := range ids {
-		kept := Thin(members[id], most)
-		groups[i] = Group{id, make([]Sample, len(kept))}
+	for i := range groups {
+		kept := Thin(members[i], most)
+		groups[i].Samples = make([]Sample, len(kept))
 		for j, index := range kept {
-			groups[i].Samples[j] = samples[index]
+			groups[i].Samples[j] = samples.At(index)
 		}
 	}
 	return groups, nil
