@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -56,6 +57,29 @@ func TestScenariosAtTheLimitsGetSaneAnswers(t *testing.T) {
 			t.Fatalf("%s: %v", s.Fragment(), err)
 		}
 		checkSane(t, s, result)
+	}
+}
+
+func TestAFloodThatEndsInFewWavesHasARate(t *testing.T) {
+	s := link(t, "model=llama-3.1-405b&gpu=gb200&tp=8&pp=34&engine=sglang&max_batch_tokens=10000000&max_seqs=22177&rate=1")
+	batch := s
+	batch.Rate, batch.Batch = 0, 10*s.MaxSeqs
+	var c Calculator
+	if got, want := must(t, &c, s).MaxRate, must(t, &c, batch).RequestRate; !(math.Abs(got/want-1) < 0.1) {
+		t.Errorf("max_rate is %v, and a batch is served at %v", got, want)
+	}
+}
+
+func TestTooManyRunningRequestsAreRefusedWithAWayOut(t *testing.T) {
+	var c Calculator
+	s := link(t, "model=qwen3-30b-a3b&dp=16&ep=16&max_seqs=65536")
+	_, err := c.Predict(s)
+	refusal, ok := errors.AsType[*FieldError](err)
+	if !ok || refusal.Field != "max_seqs" || len(refusal.Fixes) != 1 {
+		t.Fatalf("got %v", err)
+	}
+	if fixed, _ := s.With(refusal.Fixes[0]...); !c.Fits(fixed) {
+		t.Errorf("the way out is %v", refusal.Fixes[0])
 	}
 }
 

@@ -91,10 +91,13 @@ func overlap(a, b, exposed float64) float64 {
 // saturate rises from 0 to 1, and is 1/2 where x is half.
 func saturate(x, half float64) float64 { return x / (x + half) }
 
-// octaves lists from, twice that, and so on up to to.
+// octaves lists from, twice that, and so on up to to. A copy in each of its
+// sixty callers would only add to the download.
 func octaves(from, to float64) []float64 { return powers(from, to, 2) }
 
 // powers lists from, ratio times that, and so on up to to.
+//
+//go:noinline
 func powers(from, to, ratio float64) []float64 {
 	var knots []float64
 	for x := from; x <= to; x *= ratio {

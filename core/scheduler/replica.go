@@ -30,6 +30,8 @@ type Replica struct {
 	step          roofline.Step // the one in its middle
 	decodeMs      float64       // the latest step without prefill, as a guess at the next
 
+	batch float64 // the jobs that decode in it, or wait to, on all ranks
+
 	heldSteps           float64 // since prompts were last let through
 	holding             bool
 	replan              bool // the second step would differ from the first
@@ -76,6 +78,9 @@ func (p *Replica) Resume(j *Job, stepsDone int) bool {
 
 // Decoding counts the jobs that a rank is generating tokens for.
 func (p *Replica) Decoding(rank int) float64 { return p.ranks[rank].decoders.count }
+
+// Batch counts those of all ranks, as of the last plan.
+func (p *Replica) Batch() float64 { return p.batch }
 
 // Preemptions counts those since Reset.
 func (p *Replica) Preemptions() int { return p.preemptions }
@@ -129,7 +134,7 @@ func (p *Replica) plan() {
 	if !p.working {
 		p.plannedAtMs = p.nowMs
 	}
-	p.replan, p.cacheFull, p.seqsFull = false, false, false
+	p.replan, p.cacheFull, p.seqsFull, p.batch = false, false, false, 0
 	steps, arrivalMs, tokens := math.Inf(1), math.Inf(1), 0.0
 	if p.BalanceSteps > 0 {
 		steps = p.balance()
@@ -138,6 +143,7 @@ func (p *Replica) plan() {
 		r := &p.ranks[i]
 		steps = fast.Min(steps, r.plan(p.plannedAtMs))
 		tokens += r.decodes + r.prefillTokens
+		p.batch += r.decoders.count
 		arrivalMs = fast.Min(arrivalMs, fast.Min(r.waiting.arrivalMs(p.plannedAtMs), r.inbound.arrivalMs(p.plannedAtMs)))
 	}
 	if u := p.Usage; (p.cacheFull || p.seqsFull) && u != nil {

@@ -42,11 +42,9 @@ func (p *player) servedRate(c *Cluster, w traffic.Workload, offeredPerS float64)
 	source := &flood{&p.generator, s, 2 * intake}
 	s.source, s.SetupMs, s.endsMs = source, 0, append(p.endsMs, 0)[:0]
 	run := func(requests int) {
-		for i := 0; s.finished < requests && (s.work < maxWork/4 || s.finished < 2*min(peak, capacity)); i++ {
-			if i%4 == 0 {
-				peak = max(peak, s.decoding())
-				source.enough = 2 * (peak + intake)
-			}
+		for s.finished < requests && (s.work < maxWork/4 || s.finished < 2*min(peak, capacity)) {
+			peak = max(peak, s.decoding())
+			source.enough = 2 * (peak + intake)
 			s.next()
 		}
 	}
@@ -73,6 +71,9 @@ func (p *player) servedRate(c *Cluster, w traffic.Workload, offeredPerS float64)
 // end in waves, so a plain count would depend on where the stretch cuts one. A
 // bell-shaped weight on the gaps between ends does not.
 func endRate(endsMs []float64) float64 {
+	if last := len(endsMs) - 1; endsMs[len(endsMs)/5] == endsMs[last] { // All are of one wave.
+		return 1000 * float64(len(endsMs)) / endsMs[last]
+	}
 	endsMs = endsMs[len(endsMs)/5:]
 	var requests, ms float64
 	for i := 1; i < len(endsMs); i++ {

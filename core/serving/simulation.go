@@ -190,9 +190,7 @@ func (s *simulation) finish(id int) {
 func (s *simulation) decoding() int {
 	count := 0.0
 	for i := range s.Decode.Replicas {
-		for rank := range s.Decode.Ranks {
-			count += s.replicas[i].Decoding(rank)
-		}
+		count += s.replicas[i].Batch()
 	}
 	return int(count)
 }
