@@ -93,5 +93,4 @@ func unknownField(name string, known []Field) error {
 }
 
 func (f *Field) get(s *Scenario) string             { return f.textOf(f.in(s)) }
-func (f *Field) number(s *Scenario) float64         { return numberOf(f.in(s)) }
 func (f *Field) set(s *Scenario, text string) error { return f.parse(f.in(s), text) }

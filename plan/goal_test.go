@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -165,6 +166,38 @@ func TestASearchStopsWhenToldAndKeepsWhatItFound(t *testing.T) {
 	}
 	if p := search.Plan(); p.Predictions > 50 || len(p.Offers) == 0 {
 		t.Errorf("after 50 steps: %d predictions and %d offers", p.Predictions, len(p.Offers))
+	}
+}
+
+func TestAPlanCanBeReadInTheMiddleOfAPrediction(t *testing.T) {
+	const goal = `{"model": "qwen3-235b-a22b-2507", "gpu": "h200-sxm", "workload": "chat", "concurrency": 2000}`
+	c, pauses := new(calc.Calculator), 0
+	search, err := decode[plan.Goal](t, goal).Start(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Pause = func() bool {
+		pauses++
+		search.Plan()
+		return true
+	}
+	for range search.Steps() {
+		continue
+	}
+	got, _ := json.Marshal(search.Plan().Offers)
+	if want, _ := json.Marshal(planOf(t, goal).Offers); pauses == 0 || !bytes.Equal(got, want) {
+		t.Errorf("after %d pauses the plan is\n%.500s\nwant\n%.500s", pauses, got, want)
+	}
+}
+
+func TestTheFrontReachesEveryListedOfferThatNoneBeats(t *testing.T) {
+	for _, goal := range []string{`{"rate": 2}`, `{"workload": "chat", "concurrency": 128}`, `{"model": "qwen3-32b", "concurrency": 8}`} {
+		p := planOf(t, goal)
+		for _, o := range p.Offers {
+			if !slices.ContainsFunc(p.Front, func(f *plan.Offer) bool { return f.USDPerMonth <= o.USDPerMonth && f.PaceMs() <= o.PaceMs() }) {
+				t.Errorf("%s: %s lies beyond the front", goal, o.Scenario.Fragment())
+			}
+		}
 	}
 }
 

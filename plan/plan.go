@@ -42,7 +42,8 @@ func (p Plan) Latencies() (ttft, tpot calc.Metric) {
 
 // Plan returns what the search has found so far.
 func (s *Search) Plan() Plan {
-	p := Plan{Ranking: s.goal.Ranking(), Offers: s.offers(), Front: s.front(), Notes: slices.Clone(s.notes), Predictions: s.predictions, search: s}
+	p := Plan{Ranking: s.goal.Ranking(), Offers: s.offers(), Notes: slices.Clone(s.notes), Predictions: s.predictions, search: s}
+	p.Front = s.front(p.Offers)
 	for _, t := range s.targets {
 		p.Targets = append(p.Targets, t.Target)
 	}
@@ -107,15 +108,16 @@ func (s *Search) offers() []*Offer {
 	return offers
 }
 
-// front keeps the offers that no other beats in both cost and pace, cheapest first.
-func (s *Search) front() []*Offer {
+// front keeps the offers that no other beats in both cost and pace, cheapest
+// first. Far above the lowest cost it keeps only those that are listed.
+func (s *Search) front(listed []*Offer) []*Offer {
 	front := []*Offer{}
 	dearest, simple := maxCostRatio*s.lowestCost(), s.lowestSimpleCost()
 	sorted := slices.Clone(s.met)
 	stable.Sort(sorted, func(a, b *Offer) int { return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.PaceMs(), b.PaceMs())) })
 	for _, o := range sorted {
 		faster := len(front) == 0 || o.PaceMs() < front[len(front)-1].PaceMs()
-		if faster && !s.notWorthIt(o, simple) && (o.cost <= dearest || !s.goal.HasTotal()) {
+		if faster && !s.notWorthIt(o, simple) && (o.cost <= dearest || !s.goal.HasTotal() || slices.Contains(listed, o)) {
 			front = append(front, o)
 		}
 	}

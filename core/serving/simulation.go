@@ -87,7 +87,8 @@ func (s *simulation) next() bool {
 
 // runOut handles every event of a workload that has an end.
 func (s *simulation) runOut() {
-	for s.next() { //nolint:revive // The condition does the work.
+	for s.next() {
+		continue
 	}
 }
 

@@ -199,3 +199,37 @@ func TestEveryReplayAnswersAndRepeats(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplayMayBePausedForAnotherOrStoppedAnywhere(t *testing.T) {
+	c, w := roomy(), traffic.Workload{RatePerS: 20, Input: lengths(1000, 0.5), Output: lengths(200, 0.5)}
+	other := traffic.Workload{Users: 3, Input: lengths(50, 0), Output: lengths(9, 0)}
+	want, wantOther := replay(c, w), replay(c, other)
+	for stopAt := 1; ; stopAt++ {
+		var p Replayer
+		calls := 0
+		p.Progress = func(float64) bool {
+			p.Progress = nil // for later replays
+			if !reflect.DeepEqual(p.Replay(c, other), wantOther) {
+				t.Error("a replay within another differs")
+			}
+			calls++
+			return calls < stopAt
+		}
+		got := p.Replay(c, w)
+		if calls == stopAt {
+			if got.Requests != 0 {
+				t.Errorf("a stopped replay reports %+v", got)
+			}
+			got = p.Replay(c, w)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("after a stop at call %d, it reports %+v", stopAt, got)
+		}
+		if calls < stopAt {
+			if calls < 2 {
+				t.Errorf("there were only %d calls", calls)
+			}
+			return
+		}
+	}
+}

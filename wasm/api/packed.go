@@ -75,7 +75,8 @@ func (a *API) PredictPacked(reply []byte, lines string) (packed []byte) {
 
 func (p *packer) pack(reply []byte) []byte {
 	others := make([]any, 0, 8)
-	numbers := append(reply, make([]byte, 8*len(p.slots))...)
+	start := len(reply)
+	reply = append(reply, make([]byte, 8*len(p.slots))...)
 	for i := range p.slots {
 		s, number := &p.slots[i], 0.0
 		switch value := s.value.(type) {
@@ -97,11 +98,11 @@ func (p *packer) pack(reply []byte) []byte {
 		if s.optional && number == 0 {
 			number = math.NaN()
 		}
-		binary.LittleEndian.PutUint64(numbers[len(reply)+8*i:], math.Float64bits(number))
+		binary.LittleEndian.PutUint64(reply[start+8*i:], math.Float64bits(number))
 	}
 	text, err := json.Marshal(others)
 	if err != nil {
 		return nil
 	}
-	return append(numbers, text...)
+	return append(reply, text...)
 }

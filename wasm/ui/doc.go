@@ -43,6 +43,7 @@
 // cheap, wrap parts in regions:
 //
 //	p.Memo("inputs", key, render)     // rendered only if key changed
+//	p.Region("list", items)           // rendered always, and sent only if it changed
 //	p.Later("charts", render)         // rendered after the keystroke has been painted
 //
 // Do not write style attributes or scripts: the page runs under a strict
@@ -68,6 +69,8 @@
 //		}
 //	})
 //	return p.Later("curve", func() g.Node { return plot(job.Value, job.Done) })
+//
+// A prediction within a job pauses with it. If the job is dropped then, it ends there.
 //
 // [Page.Go] runs work that a handler starts, such as an import, to its end.
 package ui
