@@ -8,12 +8,14 @@ export class Address {
   #shown;
   /** @type {string | undefined} */
   #held;
+  /** @type {string | undefined} a new step of the history, which waits for the next frame */
+  #step;
   #resting = false;
 
   /** @param {(link: string) => void} onNavigate is told of Back, Forward and edits of the address */
   constructor(onNavigate) {
     addEventListener("hashchange", () => {
-      this.#held = this.#shown = undefined;
+      this.#held = this.#shown = this.#step = undefined;
       onNavigate(Address.link);
     });
   }
@@ -27,18 +29,26 @@ export class Address {
    * the reader gave it. An empty one is filled in, so that a bookmark outlives a new default.
    * @param {string} link
    * @param {boolean} push whether Back should return to the link before
+   * @param {boolean} more whether another frame is about to come. A push is slow, so it lets this one be painted first.
    */
-  show(link, push) {
+  show(link, push, more) {
+    this.#push();
     const restated = this.#shown === undefined ? Address.link !== "" : this.#shown === link;
     this.#shown = link;
     if (restated) return;
     if (push) {
       this.#flush();
-      history.pushState(null, "", `#${link}`);
+      this.#step = link;
+      if (!more) this.#push();
       return;
     }
     this.#held = link;
     if (!this.#resting) this.#flush();
+  }
+
+  #push() {
+    if (this.#step !== undefined) history.pushState(null, "", `#${this.#step}`);
+    this.#step = undefined;
   }
 
   #flush() {

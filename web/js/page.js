@@ -49,7 +49,7 @@ function start() {
     if (!loaded.signal.aborted) keepForOffline();
     loaded.abort();
     if (document.title !== frame.title) document.title = frame.title;
-    address.show(frame.link, frame.push && !framed);
+    address.show(frame.link, frame.push && !framed, frame.more);
   });
   for (const event of typedEarly.values()) app.send(event);
 }
