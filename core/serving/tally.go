@@ -15,12 +15,13 @@ type tally struct {
 	counts
 	decode, prefill scheduler.Usage
 	ttft, tpot, e2e histogram.Histogram
-	lengths         *[2]histogram.Histogram // nil unless they are wanted
+	input, output   histogram.Histogram // only if it is detailed
 }
 
 type counts struct {
 	from, to int // the indices of the requests that it covers
 	pending  int // of those, sent and not finished
+	detailed bool
 	openedMs float64
 	stretch  stretch
 	timeline timeline
@@ -59,16 +60,14 @@ func (t *tally) reset() {
 	t.ttft.Reset()
 	t.tpot.Reset()
 	t.e2e.Reset()
-	t.lengths = nil
+	t.input.Reset()
+	t.output.Reset()
 }
 
 // open starts the report, on the next so many requests.
 func (s *simulation) open(requests int, detailed bool) {
 	t := &s.tally
-	t.from, t.to, t.openedMs = s.sent, s.sent+requests, s.nowMs
-	if detailed {
-		t.lengths = new([2]histogram.Histogram)
-	}
+	t.from, t.to, t.openedMs, t.detailed = s.sent, s.sent+requests, s.nowMs, detailed
 	for i := range s.replicas {
 		if s.replicas[i].Usage = &t.decode; i >= s.Decode.Replicas {
 			s.replicas[i].Usage = &t.prefill
@@ -130,9 +129,9 @@ func (t *tally) finish(f *flight, p, decode *scheduler.Job, endMs float64) {
 	if f.Cut {
 		t.cut += weight
 	}
-	if t.lengths != nil {
-		t.lengths[0].Add(float64(f.InputTokens), weight)
-		t.lengths[1].Add(float64(f.OutputTokens), weight)
+	if t.detailed {
+		t.input.Add(float64(f.InputTokens), weight)
+		t.output.Add(float64(f.OutputTokens), weight)
 		t.timeline.add(f.SentMs, latency)
 	}
 }
@@ -162,9 +161,9 @@ func (s *simulation) report(durationMs float64) Report {
 	w.PrefillMs, w.TransferMs = t.wait.PrefillMs/t.requests, t.wait.TransferMs/t.requests
 	w.QueueMs = max(r.TTFT.MeanMs-w.FrontEndMs-w.ReloadMs-w.PrefillMs-w.TransferMs, 0)
 	r.Wait = w
-	if t.lengths != nil {
+	if t.detailed {
 		const bins = 32
-		r.Distributions = Distributions{t.lengths[0].Bins(bins), t.lengths[1].Bins(bins), t.ttft.Bins(bins), t.tpot.Bins(bins), t.e2e.Bins(bins)}
+		r.Distributions = Distributions{t.input.Bins(bins), t.output.Bins(bins), t.ttft.Bins(bins), t.tpot.Bins(bins), t.e2e.Bins(bins)}
 	}
 	return r
 }
