@@ -39,6 +39,8 @@ func (u *setup) startEngine() error {
 		}
 		u.StreamInterval = cmp.Or(u.StreamInterval, e.StreamInterval)
 		u.spec.StreamInterval = u.StreamInterval
+	} else if u.StreamInterval > 0 && u.role != engine.Prefill {
+		u.note("The stream interval changes nothing here: no step of this engine waits for tokens to be streamed.")
 	}
 	return nil
 }

@@ -72,6 +72,8 @@ func (u *setup) checkLoad() error {
 		return fieldErrorf("trace_speed", "there is no trace to speed up; give one, or leave this empty").clear("trace_speed")
 	case u.Arrivals == EvenArrivals && u.Burstiness != 1:
 		return fieldErrorf("burstiness", "even arrivals have no bursts; leave burstiness or arrivals empty").clear("burstiness").clear("arrivals")
+	case u.Burstiness != 1 && u.Rate == 0:
+		u.note("Burstiness changes nothing here: it shapes the gaps of a rate.")
 	case u.ThinkS > 0 && u.Turns == 1 && u.Concurrency == 0:
 		u.note("The pause changes nothing here: with one turn, nobody waits for an answer before sending.")
 	}

@@ -198,6 +198,18 @@ func TestExplainingATraceReportsProgressAndCanStop(t *testing.T) {
 	}
 }
 
+func TestASettingThatChangesNothingIsNoted(t *testing.T) {
+	var c Calculator
+	for fragment, noted := range map[string]bool{
+		"concurrency=4&burstiness=0.5": true, "rate=4&burstiness=0.5": false, "concurrency=4": false,
+		"stream_interval=5": true, "stream_interval=5&engine=trtllm": false,
+	} {
+		if notes := must(t, &c, link(t, fragment)).Notes; strings.Contains(strings.Join(notes, ""), "changes nothing") != noted {
+			t.Errorf("%s: %q", fragment, notes)
+		}
+	}
+}
+
 func TestALoneUserNeverQueues(t *testing.T) {
 	var c Calculator
 	for _, fragment := range []string{"model=glm-4.6&gpu=t4&weights=int4&speculation=ngram&tp=4&pp=16", "pp=2", "tp=2&engine=trtllm", "gpu=l4&input_tokens=3000"} {

@@ -281,6 +281,18 @@ func TestWhatCannotBeUsedIsNamed(t *testing.T) {
 	}
 }
 
+func TestALongScriptSaysWhereTheSearchEnded(t *testing.T) {
+	const command, want = "vllm serve qwen3-8b\n", "only the first 256 KiB"
+	padding := strings.Repeat("echo waiting\n", 30_000)
+	if _, err := (files{"f": padding + command}).describe(Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("a late command gives %v", err)
+	}
+	d, err := (files{"f": command + padding}).describe(Options{})
+	if err != nil || !slices.ContainsFunc(d.Remarks, func(r Remark) bool { return strings.Contains(r.Text, want) }) {
+		t.Errorf("an early one gives %+v, %v", d, err)
+	}
+}
+
 func TestCommandsAsPeopleWriteThem(t *testing.T) {
 	file, err := os.Open(refdata.Path(t, "reports", "commands.jsonl"))
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ridgepoint/ridgepoint/calc"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 )
 
 // A Description is a scenario, and how it follows from its sources.
@@ -72,7 +73,7 @@ func (d *Description) Notes() []string {
 	for _, o := range d.Observed {
 		note := fmt.Sprintf("Measured in %s: %s %s", o.Source, o.Metric, figure(o.Measured))
 		if o.Predicted > 0 {
-			note += fmt.Sprintf(", predicted %s (%+.0f%%)", figure(o.Predicted), 100*(o.Predicted/o.Measured-1))
+			note += fmt.Sprintf(", predicted %s (%s)", figure(o.Predicted), digits.SignedPercent(100*(o.Predicted/o.Measured-1)))
 		}
 		notes = append(notes, note+".")
 	}

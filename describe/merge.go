@@ -14,6 +14,8 @@ import (
 // ErrNothing is the error for sources in which nothing was recognised.
 var ErrNothing = errors.New("found no launch command, start-up log, metrics, config, trace or benchmark result")
 
+var cutShortReason = fmt.Sprintf("only the first %d KiB were searched for commands", maxScriptBytes>>10)
+
 // Options are what the user says beside the sources.
 type Options struct {
 	Given     []calc.Change // fields that overrule the sources
@@ -77,6 +79,9 @@ func Describe(c *calc.Calculator, sources []*Source, options Options) (*Descript
 		if !source.recognised(findings) {
 			d.Remarks = append(d.Remarks, Remark{source.name, "Nothing was recognised" + source.reason() + "."})
 		}
+		if source.cutShort {
+			d.Remarks = append(d.Remarks, Remark{source.name, "The text is long, so " + cutShortReason + "."})
+		}
 	}
 	if len(findings) == 0 {
 		return d, nothingIn(sources)
@@ -102,6 +107,9 @@ func nothingIn(sources []*Source) error {
 	for _, source := range sources {
 		if source.failure != nil {
 			return fmt.Errorf("%s: %w", source.name, source.failure)
+		}
+		if source.cutShort {
+			return fmt.Errorf("%w; of %s, %s", ErrNothing, source.name, cutShortReason)
 		}
 	}
 	return ErrNothing

@@ -37,6 +37,7 @@ type Source struct {
 	findings     []finding
 	scrapes      []*scrape
 	checkpoint   model.Checkpoint
+	cutShort     bool   // it is no log, and has more lines than script holds
 	script       string // may hold commands, or a file that one names
 	startsServer bool
 	failure      error // why it is not what it looked like
@@ -86,13 +87,17 @@ func (s *Source) readLines(file io.Reader) {
 		}
 		for line := range strings.SplitSeq(string(text), "\r") { // A progress bar ends with a bare return.
 			hasRoom := script.Len() < maxLoggedScriptBytes || (logs.engine == "" && script.Len() < maxScriptBytes)
-			if !continued && !scrapes.read(line) && !logs.read(line) && hasRoom {
+			switch {
+			case continued || scrapes.read(line) || logs.read(line):
+			case hasRoom:
 				script.WriteString(line + "\n")
+			default:
+				s.cutShort = true
 			}
 		}
 		continued = isCut
 	}
-	s.scrapes = scrapes.scrapes
+	s.scrapes, s.cutShort = scrapes.scrapes, s.cutShort && logs.engine == ""
 	s.script = s.takeObjects(script.String())
 	s.findings = append(s.findings, logs.findings(s.name)...)
 }

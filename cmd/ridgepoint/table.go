@@ -132,7 +132,7 @@ func figure(x float64) string {
 
 // withError writes a prediction, and how far it is from the measurement.
 func withError(predicted, measured float64) string {
-	return fmt.Sprintf("%s (%+.0f%%)", figure(predicted), 100*(predicted/measured-1))
+	return fmt.Sprintf("%s (%s)", figure(predicted), digits.SignedPercent(100*(predicted/measured-1)))
 }
 
 func grouped(n int) string { return digits.Grouped(strconv.Itoa(n)) }

@@ -2,6 +2,8 @@
 package digits
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,4 +32,12 @@ func Grouped(number string) string {
 func Round(x float64, n int) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', n-1, 64), 64)
 	return x
+}
+
+// SignedPercent writes a difference in whole per cent, with a sign unless that is 0.
+func SignedPercent(percent float64) string {
+	if math.Abs(percent) <= 0.5 {
+		return "0%"
+	}
+	return fmt.Sprintf("%+.0f%%", percent)
 }

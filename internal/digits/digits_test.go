@@ -21,3 +21,11 @@ func TestRound(t *testing.T) {
 		}
 	}
 }
+
+func TestSignedPercent(t *testing.T) {
+	for percent, want := range map[float64]string{-0.4: "0%", 0.5: "0%", 0.6: "+1%", -12.3: "-12%"} {
+		if got := SignedPercent(percent); got != want {
+			t.Errorf("%v gives %q, want %q", percent, got, want)
+		}
+	}
+}

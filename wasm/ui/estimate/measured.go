@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/ridgepoint/ridgepoint/calc"
 	"github.com/ridgepoint/ridgepoint/core/uncertainty"
+	"github.com/ridgepoint/ridgepoint/internal/digits"
 	"github.com/ridgepoint/ridgepoint/wasm/ui"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/form"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/format"
@@ -52,7 +52,7 @@ func measuredCard(p *ui.Page, x *calc.Explanation) g.Node {
 }
 
 func signedPercent(percent float64) string {
-	return strings.NewReplacer("-", "−", "+0%", "0%").Replace(fmt.Sprintf("%+.0f%%", percent))
+	return strings.Replace(digits.SignedPercent(percent), "-", "−", 1)
 }
 
 func describeSetup(s *uncertainty.Setup) string {
