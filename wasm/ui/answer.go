@@ -56,7 +56,11 @@ func (a *App) replay(into *answer) {
 			into.err = bug
 		}
 	})
-	a.advance(j, time.Now().Add(answerTime))
+	wait := answerTime
+	if !a.painted { // The tables are being read, and the host's own copy of the answer is still showing.
+		wait = patience
+	}
+	a.advance(j, time.Now().Add(wait))
 }
 
 func (a *App) replaying() bool { return a.answer != nil && errors.Is(a.answer.err, ErrReplaying) }
@@ -72,7 +76,7 @@ func (a *App) finishReplay() (err error) {
 // waits reports whether the screen should stay as it is for now, as its estimate is about to come.
 func (a *App) waits() bool {
 	switch {
-	case !a.replaying() || a.shown == nil:
+	case !a.replaying() || !a.painted:
 		a.waitingSince = time.Time{}
 		return false
 	case a.waitingSince.IsZero():

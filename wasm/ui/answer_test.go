@@ -65,7 +65,7 @@ func TestALongEstimateGoesOnBetweenFrames(t *testing.T) {
 						t.Fatal("the answer never came")
 					}
 					frame = s.App.Handle(tick)
-					shown = shown || strings.Contains(frame.HTML, "Replaying")
+					shown = shown || strings.Contains(frame.HTML, "Estimating")
 				}
 				if shown != c.shows {
 					t.Errorf("the wait was shown: %v", shown)
@@ -73,6 +73,20 @@ func TestALongEstimateGoesOnBetweenFrames(t *testing.T) {
 			})
 		})
 	}
+}
+
+type slowFromTheStart struct{ slowed }
+
+func (s slowFromTheStart) Start(p *ui.Page) { s.Handle(p, ui.Event{}) }
+
+func TestTheFirstFrameWaitsLongerForItsAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app := ui.New(new(uitest.Host), ui.Options{Link: "batch=12000"}, slowFromTheStart{slowed{new(estimate.View), 30 * time.Microsecond}})
+		defer app.Close()
+		if want, _ := calc.Predict(calc.Scenario{Batch: 12_000}); !strings.Contains(app.Handle(tick).HTML, format.Exact(want.E2EMs)) {
+			t.Error("it has no figures")
+		}
+	})
 }
 
 func TestAnEditDropsALongEstimate(t *testing.T) {
@@ -83,7 +97,7 @@ func TestAnEditDropsALongEstimate(t *testing.T) {
 		if want, _ := calc.Predict(calc.Scenario{Batch: 2}); s.Metric("e2e_ms") != want.E2EMs {
 			t.Errorf("it shows %v ms, want %v", s.Metric("e2e_ms"), want.E2EMs)
 		}
-		s.Lacks("Replaying", "internal error")
+		s.Lacks("Estimating", "internal error")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 type regions struct {
 	shown   map[string]region // by view and name, as of the last frame
 	showing map[string]region // as of the frame that is being rendered
+	painted bool              // some frame has been shown
 	urgent  bool              // the frame answers a keystroke, so Later regions wait
 }
 
@@ -86,7 +87,7 @@ func (a *App) render(urgent bool) string {
 		a.stale = true
 		return ""
 	}
-	a.shown = a.showing
+	a.shown, a.painted = a.showing, true
 	return html
 }
 

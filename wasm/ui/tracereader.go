@@ -7,7 +7,6 @@ import (
 	"path"
 
 	g "maragu.dev/gomponents"
-	h "maragu.dev/gomponents/html"
 
 	"github.com/ridgepoint/ridgepoint/trace"
 	"github.com/ridgepoint/ridgepoint/wasm/ui/widget"
@@ -87,9 +86,7 @@ func (a *App) traceStatus() g.Node {
 	}
 	var status g.Node
 	switch j := a.findJob(replayJob); {
-	case r == nil && a.replaying() && a.scenario.Trace == nil:
-		status = widget.Box("card", h.Label(h.Class("progress"), g.Text("Replaying"), h.Progress()))
-	case r == nil && a.replaying():
+	case r == nil && a.replaying() && a.scenario.Trace != nil:
 		status = progress("Replaying "+a.state.trace.Name, j.progress, ReplayTrace(false))
 	case r == nil:
 		return nil

@@ -53,7 +53,8 @@ func card(p *ui.Page, controls []string, reset, inputs, attributes g.Node) g.Nod
 	x, err := p.Explain()
 	var comment g.Node
 	switch {
-	case errors.Is(err, ui.ErrReplaying): // The app says so.
+	case errors.Is(err, ui.ErrReplaying):
+		comment = h.P(h.Class("muted"), g.Text(estimating))
 	case err != nil:
 		comment = form.Problem(p, err)
 	default:

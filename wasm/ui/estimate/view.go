@@ -21,6 +21,9 @@ const (
 	latencyParam = "latency" // which latency is plotted against throughput
 )
 
+// estimating stands in the verdict's place during a long replay.
+const estimating = "Estimating…"
+
 // View is the Estimate view.
 type View struct {
 	form  form.Form
@@ -46,7 +49,8 @@ func (v *View) Render(p *ui.Page) g.Node {
 	figures := headline(x)
 	whatIfs := p.Later("what-ifs", func() g.Node { return g.Group{lowRank(p), setUp(x)} })
 	if errors.Is(err, ui.ErrReplaying) {
-		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...))
+		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...),
+			widget.Box("card verdict", h.P(h.Class("sentence muted"), g.Text(estimating))), widget.TickerNotice(widget.Neutral, estimating))
 	}
 	if err != nil {
 		return widget.Workbench(inputs, v.paste.Render(p), widget.Figures(figures...), widget.Box("no-answer", failure(p, err)), whatIfs,
