@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { load } from "../../dist/site/ridgepoint.js";
+import { services } from "./services.mjs";
 
 const minimumMs = 600;
 
@@ -66,4 +67,17 @@ const calls = {
 };
 for (const [name, call] of Object.entries(calls)) {
   if (wanted(name)) print(name, medianMs(call));
+}
+
+if (wanted("random services")) {
+  // A new prefix is an edit of the lengths, after which a rate must find its limit again.
+  const all = services(ridgepoint, 300).map((service) => {
+    const before = performance.now();
+    ridgepoint.predict({ ...service, cached_tokens: 1 });
+    return { ms: performance.now() - before, load: "rate" in service ? "a rate" : "users" };
+  });
+  for (const load of ["users", "a rate"]) {
+    const times = all.filter((one) => one.load === load).map(({ ms }) => ms).sort((a, b) => a - b);
+    print(`random services, for ${load}: median`, times[times.length >> 1], `p95 ${times[Math.floor(0.95 * times.length)].toFixed(1)} ms`);
+  }
 }
