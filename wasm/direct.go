@@ -1,5 +1,6 @@
 //go:build js && wasm
 
+//nolint:unused // JavaScript calls these.
 package main
 
 // A call through syscall/js costs a tenth of a small estimate. So predict is an

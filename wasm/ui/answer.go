@@ -57,7 +57,9 @@ func (a *App) replay(into *answer) {
 		}
 	})
 	wait := answerTime
-	if !a.painted { // The tables are being read, and the host's own copy of the answer is still showing.
+	if scenario.Trace != nil { // It has a progress bar, and can be cancelled.
+		wait = sliceTime
+	} else if !a.painted { // The tables are being read, and the host's own copy of the answer is still showing.
 		wait = patience
 	}
 	a.advance(j, time.Now().Add(wait))
@@ -76,7 +78,7 @@ func (a *App) finishReplay() (err error) {
 // waits reports whether the screen should stay as it is for now, as its estimate is about to come.
 func (a *App) waits() bool {
 	switch {
-	case !a.replaying() || !a.painted:
+	case !a.replaying() || !a.painted || a.scenario.Trace != nil:
 		a.waitingSince = time.Time{}
 		return false
 	case a.waitingSince.IsZero():
