@@ -45,10 +45,11 @@ const pools = {
 };
 const agents = { workload: "agent", model: "minimax-m2.5", gpu: "h200-sxm", tp: 4, replicas: 4, turns: 30, concurrency: 200 };
 const trillion = { model: "kimi-k2", gpu: "b200", tp: 8 };
-/** @type {Record<string, () => unknown>} */
+// A rate's limit is remembered, so the calls that search for one change a length.
+/** @type {Record<string, (call: number) => unknown>} */
 const calls = {
   "predict: 0.6B, 1 user, 128 tokens": () => ridgepoint.predict({ model: "qwen3-0.6b", input_tokens: 128, output_tokens: 128 }),
-  "predict: 8B at 20 requests a second": () => ridgepoint.predict({ rate: 20 }),
+  "predict: 8B at 20 requests a second": (call) => ridgepoint.predict({ rate: 20, input_tokens: 1024 + (call % 64) }),
   "predict: 1T MoE, 4,096 users": () => ridgepoint.predict({ ...trillion, concurrency: 4096, length_spread: 0.5 }),
   "predict: 1T MoE, 1M tokens": () => ridgepoint.predict({ ...trillion, gpu: "gb200", tp: 16, input_tokens: 1e6, concurrency: 8 }),
   "predict: a thrashing batch of 100,000": () => ridgepoint.predict({ batch: 1e5, input_tokens: 16, output_tokens: 20000, length_spread: 1 }),
@@ -61,7 +62,8 @@ const calls = {
   "sweep: 200 points": () => ridgepoint.sweep({ vary: "concurrency", values: "1:200:1" }),
   "plan: Qwen3-32B on up to 8 H100s": () => ridgepoint.plan({ model: "qwen3-32b", gpu_choices: ["h100-sxm"], max_gpus: 8, max_tpot_ms: 30, max_ttft_ms: 1000 }),
   "plan: Qwen3-32B on every GPU": () => ridgepoint.plan({ model: "qwen3-32b", max_tpot_ms: 30, max_ttft_ms: 1000 }),
-  "plan: the default, for 20 requests a second": () => ridgepoint.plan({ rate: 20 }),
+  "plan: the default, for 20 requests a second": (call) => ridgepoint.plan({ rate: 20, input_tokens: 1024 + call }),
+  "plan: the same on all GPUs": (call) => ridgepoint.plan({ rate: 20, input_tokens: 1024 + call, gpu_choices: ["all"] }),
   "plan: DeepSeek-R1 on B200s": () => ridgepoint.plan({ model: "deepseek-r1", gpu: "b200", concurrency: 2000, max_tpot_ms: 40 }),
   "plan: 1T MoE on every GPU": () => ridgepoint.plan({ model: "kimi-k2", max_tpot_ms: 60 }),
 };
