@@ -69,8 +69,9 @@ func (r *rank) plan(plannedAtMs float64) (steps float64) {
 		}
 		r.decodes = r.decoders.count
 		switch {
-		case preempted != nil: // No prompt is admitted in this step, nor later until that one has room.
-			if r.Role == engine.Decode || r.heldBytes()+r.growthBytes+r.bytesOf(preempted) <= r.Cache.Bytes {
+		case preempted != nil:
+			// No prompt is admitted in this step, nor later until that one has room. But its wait may end a hold.
+			if r.Role == engine.Decode || r.replica.holding || r.heldBytes()+r.growthBytes+r.bytesOf(preempted) <= r.Cache.Bytes {
 				return 1
 			}
 		case r.inbound.readyMs <= plannedAtMs:

@@ -108,8 +108,8 @@ func drawCluster(t *rapid.T, w traffic.Workload) Cluster {
 	return c
 }
 
-// seeded tries the same cases in every run, since two events can tie to within
-// rounding, and then the oracle may take them in the other order.
+// seeded tries the same cases in every run, since two events can fall on one
+// moment, and then the oracle may take them in the other order.
 func seeded(t *testing.T, cases int, check func(*rapid.T)) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases)} {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
@@ -128,6 +128,18 @@ func TestJumpsEqualTheOracle(t *testing.T) {
 			w.Requests = rapid.IntRange(1, 60).Draw(t, "requests")
 		}
 		equalsTheOracle(t, &reused, drawCluster(t, w), w)
+	})
+}
+
+func TestPreemptionsWhilePromptsAreHeldEqualTheOracle(t *testing.T) {
+	var reused Replayer
+	seeded(t, 1000, func(t *rapid.T) {
+		w := traffic.Workload{Batch: rapid.IntRange(8, 32).Draw(t, "batch"), Input: drawLengths(t, "input", 20), Output: drawLengths(t, "output", 60)}
+		c := drawCluster(t, w)
+		d := &c.Decode
+		d.Role, d.Ranks, d.BalanceSteps, d.ReservedOutput, c.Prefill = engine.Aggregated, 2, 12, 0, Pool{}
+		d.Cache.Bytes = d.Cache.SizeBytes(&d.Cache.Running, float64(w.LongestTokens()+8))
+		equalsTheOracle(t, &reused, c, w)
 	})
 }
 
