@@ -14,7 +14,7 @@ func reportP95(b *testing.B, samples []float64, unit string) {
 }
 
 // timedEdit lengthens the input by a token. It gives the milliseconds until the first
-// frame is laid out, and until the last is.
+// frame is laid out, until the last is, and until a later one has a plan's offer.
 const timedEdit = `new Promise((done) => {
 	const input = probe.one("[name=input_tokens]"), root = probe.one(".rp"), start = performance.now();
 	const laidOut = () => (root.offsetHeight, performance.now() - start);
@@ -22,11 +22,13 @@ const timedEdit = `new Promise((done) => {
 	input.dispatchEvent(new Event("input", { bubbles: true }));
 	const figures = laidOut();
 	probe.one("[data-metric], .plot");
+	let offer = 0;
 	new MutationObserver((_, observer) => {
+		if (!offer && root.querySelector(".offer progress")) offer = laidOut();
 		if (root.dataset.state !== "idle") return;
 		observer.disconnect();
-		done([figures, laidOut()]);
-	}).observe(root, { attributes: true });
+		done([figures, laidOut(), offer || laidOut()]);
+	}).observe(root, { attributes: true, childList: true, subtree: true });
 })`
 
 // BenchmarkEdit times a keystroke until the figures are laid out, and until the
@@ -48,7 +50,7 @@ func BenchmarkEdit(b *testing.B) {
 			page := browser.Open(b, link)
 			var figures, curves []float64
 			for b.Loop() {
-				ms := browser.Eval[[2]float64](page, timedEdit)
+				ms := browser.Eval[[3]float64](page, timedEdit)
 				figures, curves = append(figures, ms[0]), append(curves, ms[1])
 			}
 			reportP95(b, figures, "p95-ms/figures")
@@ -64,9 +66,30 @@ func BenchmarkSweep(b *testing.B) {
 			page := browser.Open(b, "view=sweep&vary=rate&values=0.2:40:0.2&"+link)
 			var samples []float64
 			for b.Loop() {
-				samples = append(samples, browser.Eval[[2]float64](page, timedEdit)[1])
+				samples = append(samples, browser.Eval[[3]float64](page, timedEdit)[1])
 			}
 			reportP95(b, samples, "p95-ms/sweep")
+		})
+	}
+}
+
+// BenchmarkPlan times a plan for a rate, from a keystroke until its first offers are laid out, and until all are.
+func BenchmarkPlan(b *testing.B) {
+	for name, link := range map[string]string{
+		"default":  "rate=20&input_tokens=1024",
+		"all-gpus": "rate=20&input_tokens=1024&gpu_choices=all",
+		"chat":     "rate=20&workload=chat&input_tokens=500&model=llama-3.3-70b",
+		"experts":  "rate=100&workload=rag&input_tokens=3000&model=deepseek-r1",
+	} {
+		b.Run(name, func(b *testing.B) {
+			page := browser.Open(b, "view=plan&"+link)
+			var first, all []float64
+			for b.Loop() {
+				ms := browser.Eval[[3]float64](page, timedEdit)
+				first, all = append(first, ms[2]), append(all, ms[1])
+			}
+			reportP95(b, first, "p95-ms/first-offers")
+			reportP95(b, all, "p95-ms/plan")
 		})
 	}
 }
