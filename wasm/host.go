@@ -52,32 +52,35 @@ func (h host) Read(files []ui.File, done func([][]byte, error)) {
 	for i, file := range files {
 		indexes[i] = file.Index
 	}
-	h.await(h.object.Call("read", indexes), func(arrays js.Value, err error) {
+	blob := h.object.Call("join", indexes)
+	data := make([]byte, blob.Get("size").Int())
+	h.copyIn(data, blob, func(err error) {
 		if err != nil {
 			done(nil, err)
 			return
 		}
 		contents := make([][]byte, len(files))
-		h.copyIn(contents, arrays, 0, 0, func() { done(contents, nil) })
+		for i, file := range files {
+			contents[i], data = data[:file.Size:file.Size], data[file.Size:]
+		}
+		done(contents, nil)
 	})
 }
 
-// copyIn fills contents from JavaScript's arrays, from an offset in one of them on.
-// It pauses every few milliseconds, so that a large file does not hold the page.
-func (h host) copyIn(contents [][]byte, arrays js.Value, index, offset int, done func()) {
-	const bytesPerTask = 8 << 20
-	for left := bytesPerTask; index < len(contents); index, offset = index+1, 0 {
-		array := arrays.Index(index)
-		if offset == 0 {
-			contents[index] = make([]byte, array.Length())
+// copyIn fills data from a blob. It goes piece by piece, so that a large file
+// neither holds the page nor is in memory twice.
+func (h host) copyIn(data []byte, blob js.Value, done func(error)) {
+	const pieceBytes = 4 << 20
+	h.await(blob.Call("slice", 0, pieceBytes).Call("arrayBuffer"), func(buffer js.Value, err error) {
+		if err == nil {
+			js.CopyBytesToGo(data, js.Global().Get("Uint8Array").New(buffer))
 		}
-		copied := js.CopyBytesToGo(contents[index][offset:], array.Call("subarray", offset, offset+left))
-		if left -= copied; offset+copied < len(contents[index]) {
-			h.await(h.object.Call("pause"), func(js.Value, error) { h.copyIn(contents, arrays, index, offset+copied, done) })
+		if err != nil || len(data) <= pieceBytes {
+			done(err)
 			return
 		}
-	}
-	done()
+		h.copyIn(data[pieceBytes:], blob.Call("slice", pieceBytes), done)
+	})
 }
 
 // call turns what a method throws into an error.

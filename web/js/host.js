@@ -36,9 +36,7 @@ export function createHost(picked, wake) {
       return { status: response.status, body: await readPast(response, maxBytes) };
     },
 
-    pause: () => new Promise((resolve) => setTimeout(resolve)),
-
-    read: (indexes) => Promise.all(indexes.map(async (i) => new Uint8Array(await picked()[i].arrayBuffer()))),
+    join: (indexes) => new Blob(indexes.map((i) => picked()[i])),
   };
 }
 

@@ -53,8 +53,7 @@ export interface Host {
   open(url: string): void;
   copy(text: string): Promise<void>;
   fetch(url: string, maxBytes: number): Promise<{ status: number; body: Uint8Array }>;
-  read(indexes: number[]): Promise<Uint8Array[]>;
-  /** Settles in a later task. */
-  pause(): Promise<void>;
+  /** Files of the latest drop, end to end. */
+  join(indexes: number[]): Blob;
   wake(): void;
 }
