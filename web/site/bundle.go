@@ -60,7 +60,7 @@ func (s *Site) bundle(entry string, options esbuild.BuildOptions, modules map[st
 }
 
 // sharedStyles come first and in this order, so that a view's own sheet can refine them.
-var sharedStyles = []string{"base.css", "layout.css", "inputs.css", "chart.css"}
+var sharedStyles = []string{"base.css", "layout.css", "panels.css", "table.css", "inputs.css", "chart.css"}
 
 func (s *Site) bundleStyles() ([]byte, error) {
 	entries, err := os.ReadDir(filepath.Join(s.root, "web", "css"))
