@@ -29,9 +29,6 @@ func (u *setup) startEngine() error {
 		u.CachedTokens = 0
 	}
 	u.MaxBatchTokens, u.MaxSeqs, u.MemoryUtilization = u.limits.MaxBatchTokens, u.limits.MaxSeqs, u.limits.MemoryUtilization
-	if u.MaxSeqs*u.DP > maxRunning {
-		return fieldErrorf("max_seqs", "%d ranks of %d requests are too many to follow one by one: the limit is %d in a replica", u.DP, u.MaxSeqs, maxRunning).clear("max_seqs")
-	}
 	u.spec.MaxBatchTokens = e.StepTokens(u.limits, &w)
 	if e.StreamInterval > 0 && !u.Offline && u.role != engine.Prefill {
 		if u.StreamInterval == 0 && e.StreamInterval > 1 {

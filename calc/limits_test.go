@@ -72,7 +72,11 @@ func TestAFloodThatEndsInFewWavesHasARate(t *testing.T) {
 
 func TestTooManyRunningRequestsAreRefusedWithAWayOut(t *testing.T) {
 	var c Calculator
-	s := link(t, "model=qwen3-30b-a3b&dp=16&ep=16&max_seqs=65536")
+	const unlimited = "model=qwen3-30b-a3b&gpu=b200&dp=128&ep=128&max_seqs=8192&"
+	for _, fewer := range []string{"rate=10", "batch=100", "concurrency=100&input_tokens=1&output_tokens=2"} {
+		must(t, &c, link(t, unlimited+fewer))
+	}
+	s := link(t, unlimited+"rate=10&input_tokens=1&output_tokens=2")
 	_, err := c.Predict(s)
 	refusal, ok := errors.AsType[*FieldError](err)
 	if !ok || refusal.Field != "max_seqs" || len(refusal.Fixes) != 1 {

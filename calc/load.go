@@ -106,6 +106,21 @@ func (u *setup) checkSize() error {
 	return nil
 }
 
+// checkRunning refuses a replica that would run too many requests at once. A rate
+// or a batch is replayed as a flood, so only users and traces can leave it short of full.
+func (u *setup) checkRunning() error {
+	if u.MaxSeqs*u.DP <= maxRunning || u.Trace != nil || (u.Concurrency > 0 && u.Concurrency/u.Replicas <= maxRunning) {
+		return nil
+	}
+	cache := u.cache()
+	running := float64(u.DP) * min(float64(u.MaxSeqs), cache.Bytes/max(cache.SizeBytes(&cache.Running, float64(u.InputTokens)), 1))
+	if running <= maxRunning {
+		return nil
+	}
+	return fieldErrorf("max_seqs", "a replica could run %.0f requests at once, too many to follow one by one: the limit is %d", running, maxRunning).
+		offer("max_seqs", maxRunning/u.DP)
+}
+
 func (u *setup) checkLengths() error {
 	if u.CachedTokens > u.InputTokens {
 		return fieldErrorf("cached_tokens", "the cached prefix is part of the input, so it can be at most %d tokens", u.InputTokens).

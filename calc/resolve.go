@@ -95,7 +95,8 @@ func (c *Calculator) resolvePool(s Scenario, role engine.Role) (*setup, error) {
 		WhatIf: roofline.WhatIf{AttentionRank: u.AttentionRank, MatmulSpeed: u.MatmulSpeed, LaunchUs: u.LaunchOverheadUs},
 	}
 	for _, step := range []func(*setup) error{
-		c.lookUp, (*setup).price, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, c.speculate, (*setup).startEngine, c.calibrate,
+		c.lookUp, (*setup).price, (*setup).checkLoad, (*setup).checkLengths, (*setup).checkSplit, c.speculate,
+		(*setup).startEngine, c.calibrate, (*setup).checkRunning,
 	} {
 		if err := step(u); err != nil {
 			return u, err
