@@ -13,8 +13,8 @@ func reportP95(b *testing.B, samples []float64, unit string) {
 	b.ReportMetric(0, "ns/op") // It would count the test's own round trips.
 }
 
-// timedEdit lengthens the input by a token. It gives the milliseconds until the first
-// frame is laid out, until the last is, and until a later one has a plan's offer.
+// timedEdit lengthens the input by a token. It gives the milliseconds until these are
+// laid out: the figures of the first frame, a plan's first offers, and all.
 const timedEdit = `new Promise((done) => {
 	const input = probe.one("[name=input_tokens]"), root = probe.one(".rp"), start = performance.now();
 	const laidOut = () => (root.offsetHeight, performance.now() - start);
@@ -22,19 +22,38 @@ const timedEdit = `new Promise((done) => {
 	input.dispatchEvent(new Event("input", { bubbles: true }));
 	const figures = laidOut();
 	probe.one("[data-metric], .plot");
-	let offer = 0;
+	let offers = 0;
 	new MutationObserver((_, observer) => {
-		if (!offer && root.querySelector(".offer progress")) offer = laidOut();
+		if (!offers && root.querySelector(".offer progress")) offers = laidOut();
 		if (root.dataset.state !== "idle") return;
 		observer.disconnect();
-		done([figures, laidOut(), offer || laidOut()]);
+		const all = laidOut();
+		done({ figures, offers: offers || all, all });
 	}).observe(root, { attributes: true, childList: true, subtree: true });
 })`
+
+// timeEdits opens each link in a benchmark of its own, and reports some of timedEdit's stages.
+func timeEdits(b *testing.B, links map[string]string, stages ...string) {
+	for name, link := range links {
+		b.Run(name, func(b *testing.B) {
+			page := browser.Open(b, link)
+			samples := map[string][]float64{}
+			for b.Loop() {
+				for stage, ms := range browser.Eval[map[string]float64](page, timedEdit) {
+					samples[stage] = append(samples[stage], ms)
+				}
+			}
+			for _, stage := range stages {
+				reportP95(b, samples[stage], "p95-ms/"+stage)
+			}
+		})
+	}
+}
 
 // BenchmarkEdit times a keystroke until the figures are laid out, and until the
 // curves and suggestions are.
 func BenchmarkEdit(b *testing.B) {
-	for name, link := range map[string]string{
+	timeEdits(b, map[string]string{
 		"small":   "model=qwen3-0.6b&input_tokens=128",
 		"usual":   "input_tokens=1024&concurrency=32",
 		"experts": "model=kimi-k2&gpu=b200&tp=8&input_tokens=4000&concurrency=256",
@@ -45,53 +64,23 @@ func BenchmarkEdit(b *testing.B) {
 		"agents":  "workload=agent&model=minimax-m2.5&gpu=h200-sxm&tp=4&replicas=4&input_tokens=12000&concurrency=200&offload_gib=128",
 		"pools":   "model=deepseek-r1&gpu=gb200&dp=32&ep=32&prefill_replicas=5&prefill_dp=8&speculation=mtp&input_tokens=8000&concurrency=4096",
 		"fleet":   "workload=chat&replicas=1000&input_tokens=500&concurrency=200000",
-	} {
-		b.Run(name, func(b *testing.B) {
-			page := browser.Open(b, link)
-			var figures, curves []float64
-			for b.Loop() {
-				ms := browser.Eval[[3]float64](page, timedEdit)
-				figures, curves = append(figures, ms[0]), append(curves, ms[1])
-			}
-			reportP95(b, figures, "p95-ms/figures")
-			reportP95(b, curves, "p95-ms/curves")
-		})
-	}
+	}, "figures", "all")
 }
 
 // BenchmarkSweep times a sweep of 200 rates, from a keystroke until it is laid out.
 func BenchmarkSweep(b *testing.B) {
-	for name, link := range map[string]string{"fixed": "input_tokens=1024", "chat": "workload=chat&input_tokens=500"} {
-		b.Run(name, func(b *testing.B) {
-			page := browser.Open(b, "view=sweep&vary=rate&values=0.2:40:0.2&"+link)
-			var samples []float64
-			for b.Loop() {
-				samples = append(samples, browser.Eval[[3]float64](page, timedEdit)[1])
-			}
-			reportP95(b, samples, "p95-ms/sweep")
-		})
-	}
+	const sweep = "view=sweep&vary=rate&values=0.2:40:0.2&"
+	timeEdits(b, map[string]string{"fixed": sweep + "input_tokens=1024", "chat": sweep + "workload=chat&input_tokens=500"}, "all")
 }
 
 // BenchmarkPlan times a plan for a rate, from a keystroke until its first offers are laid out, and until all are.
 func BenchmarkPlan(b *testing.B) {
-	for name, link := range map[string]string{
-		"default":  "rate=20&input_tokens=1024",
-		"all-gpus": "rate=20&input_tokens=1024&gpu_choices=all",
-		"chat":     "rate=20&workload=chat&input_tokens=500&model=llama-3.3-70b",
-		"experts":  "rate=100&workload=rag&input_tokens=3000&model=deepseek-r1",
-	} {
-		b.Run(name, func(b *testing.B) {
-			page := browser.Open(b, "view=plan&"+link)
-			var first, all []float64
-			for b.Loop() {
-				ms := browser.Eval[[3]float64](page, timedEdit)
-				first, all = append(first, ms[2]), append(all, ms[1])
-			}
-			reportP95(b, first, "p95-ms/first-offers")
-			reportP95(b, all, "p95-ms/plan")
-		})
-	}
+	timeEdits(b, map[string]string{
+		"default":  "view=plan&rate=20&input_tokens=1024",
+		"all-gpus": "view=plan&rate=20&input_tokens=1024&gpu_choices=all",
+		"chat":     "view=plan&rate=20&workload=chat&input_tokens=500&model=llama-3.3-70b",
+		"experts":  "view=plan&rate=100&workload=rag&input_tokens=3000&model=deepseek-r1",
+	}, "offers", "all")
 }
 
 // BenchmarkStart times a first visit from the module's last byte to a live page.
